@@ -1,0 +1,1 @@
+"""Sentences, their similarity and the links between them. Free of Django."""

@@ -1,0 +1,62 @@
+"""Who may see and change what. Views and sockets ask here; what is not theirs is a 404."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from evaluations.models import EvaluationSession, Output, User
+
+
+class UserRequest(HttpRequest):
+    """A request that has passed the login middleware."""
+
+    user: User
+
+
+def socket_user(scope: Mapping[str, Any]) -> User:
+    """Read afresh for every update, so that a logout or a lost right ends an open socket."""
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    # Browsers send cookies with a socket that any page opens, another port's included.
+    is_our_page = headers.get(b"origin", "").partition("://")[2] == headers.get(b"host")
+    request = HttpRequest()
+    request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+    user = get_user(request)
+    if not (is_our_page and isinstance(user, User)):
+        raise Http404
+    return user
+
+
+def require_lab(user: User) -> None:
+    if not user.is_staff:
+        raise Http404
+
+
+def visible_sessions(user: User) -> QuerySet[EvaluationSession]:
+    require_lab(user)
+    return EvaluationSession.objects.filter(_owned_by(user) | Q(is_shared=True))
+
+
+def owns(user: User, session: EvaluationSession) -> bool:
+    return session.owner_id == user.pk or (session.owner_id is None and user.is_administrator)
+
+
+def session_to_read(user: User, pk: int) -> EvaluationSession:
+    return get_object_or_404(visible_sessions(user), pk=pk)
+
+
+def session_to_change(user: User, pk: int) -> EvaluationSession:
+    return get_object_or_404(visible_sessions(user).filter(_owned_by(user)), pk=pk)
+
+
+def output_to_read(user: User, pk: int) -> Output:
+    return get_object_or_404(Output, pk=pk, session__in=visible_sessions(user))
+
+
+def _owned_by(user: User) -> Q:
+    return Q(owner=user) | Q(owner=None) if user.is_administrator else Q(owner=user)

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth
+from django.http import HttpRequest
+
+from evaluations.models import User
+
+
+@admin.register(User)
+class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
+    fieldsets = ((None, {"fields": ["username", "password", "role", "is_active"]}),)
+    add_fieldsets = ((None, {"fields": ["username", "role", "password1", "password2"]}),)
+    list_display = ("username", "role", "is_active", "last_login")
+    list_filter = ("role", "is_active")
+    search_fields = ("username",)
+    filter_horizontal = ()
+
+    # Nobody demotes or removes themselves, so an administrator always remains.
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
+        return ("role", "is_active") if obj == request.user else ()
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and obj != request.user
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Name the people who cannot go, not their work, which is private to them."""
+        *deleted, protected = super().get_deleted_objects(objs, request)
+        advice = ["Their own work. Untick “active” instead: that locks them out and keeps it."]
+        return (*deleted, advice if protected else [])

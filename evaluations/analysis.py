@@ -1,0 +1,60 @@
+"""From a stored reply to its similarity matrix and figures."""
+
+from functools import cache
+
+from django.conf import settings
+from django.db import transaction
+
+from alignment.document import MAX_WORDS, Document
+from alignment.embedding import Embedder
+from alignment.languages import output_language
+from alignment.parsing import parse_output
+from alignment.similarity import Tier, compare
+from evaluations.metrics.readability import Metrics, count, readability
+from evaluations.models import Analysis, EvaluationSession, Output
+from evaluations.models.outputs import MATRIX_TYPE
+
+# Explaining takes words, so an output may outgrow the longest source.
+MAX_OUTPUT_WORDS = 2 * MAX_WORDS
+
+
+@cache
+def embedder() -> Embedder:
+    return Embedder(settings.EMBEDDING_MODEL)
+
+
+def warm_up() -> None:
+    """Load everything that the first column would otherwise wait for."""
+    document = read_output("MuTSE is starting.", "en")
+    measure(document, output_language(document.text, document.text, "en"))
+    compare(document.sentences, document.sentences, embedder())
+
+
+def read_output(text: str, language: str) -> Document:
+    return parse_output(text, language).within_limits(MAX_OUTPUT_WORDS)
+
+
+def measure(document: Document, language: str, source_words: int | None = None) -> Metrics:
+    return readability(count(document, language), source_words)
+
+
+def analyse(output: Output, session: EvaluationSession) -> Analysis:
+    source, document = session.document, output.document
+    similarity = compare(source.sentences, document.sentences, embedder())
+    language = output_language(document.text, source.text, session.language)
+    return Analysis(
+        output_id=output.pk,
+        tier=similarity.tier,
+        embedding_model=embedder().name if similarity.tier == Tier.SEMANTIC else "",
+        metrics=measure(document, language, session.metrics["words"]),
+        output_sentences=len(document.sentences),
+        matrix=similarity.matrix.astype(MATRIX_TYPE).tobytes(),
+    )
+
+
+@transaction.atomic
+def store_analysis(output: Output, analysis: Analysis | None) -> None:
+    """Dropped if the output was retried or deleted meanwhile. None records a failed attempt."""
+    unchanged = Output.objects.filter(pk=output.pk, version=output.version)
+    if unchanged.change(needs_analysis=False) and analysis:
+        analysis.save()

@@ -1,0 +1,95 @@
+"""The comparison page's columns as one viewer sees them, for the page and its socket alike."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from alignment.languages import LANGUAGES
+from alignment.linearity import link_by_linearity
+from evaluations import access
+from evaluations.figures import Badge, badges
+from evaluations.models import Analysis, EvaluationSession, Output, Round, User
+from evaluations.rating import Sheet, sheets_for
+
+MAX_EMBEDDED_CELLS = 15_000
+
+
+@dataclass(frozen=True)
+class Column:
+    session: EvaluationSession
+    output: Output
+    sheet: Sheet
+
+    @cached_property
+    def analysis(self) -> Analysis | None:
+        return getattr(self.output, "analysis", None)
+
+    @property
+    def badges(self) -> list[Badge]:
+        return list(badges(self.analysis.metrics if self.analysis else {}, self.session.metrics))
+
+    @property
+    def language(self) -> str:
+        return self.analysis.metrics["lang"] if self.analysis else self.session.language
+
+    @property
+    def other_language(self) -> str:
+        return "" if self.language == self.session.language else LANGUAGES[self.language]
+
+    @property
+    def alignment(self) -> dict[str, Any]:
+        """What the browser needs to draw links, and to recompute them."""
+        assert self.analysis
+        similarity = self.analysis.similarity
+        matrix = similarity.matrix
+        return {
+            "tier": similarity.tier,
+            "links": [[i, j, int(matrix[i, j])] for i, j in link_by_linearity(similarity)],
+            "matrix": matrix.tolist() if matrix.size <= MAX_EMBEDDED_CELLS else None,
+            "matrixUrl": reverse("output_matrix", args=[self.output.pk]),
+        }
+
+
+def columns_for(
+    user: User, session: EvaluationSession, only: Collection[int] | None = None
+) -> list[Column]:
+    outputs = session.outputs.select_related("system", "analysis")
+    shown = list(outputs if only is None else outputs.filter(pk__in=only))
+    sheets = sheets_for(user, Round.objects.workbench(), [output.pk for output in shown])
+    return [Column(session, output, sheets[output.pk]) for output in shown]
+
+
+def header_context(user: User, session: EvaluationSession) -> dict[str, Any]:
+    rows = list(session.outputs.values_list("system__prompt_name", "system__model_label", "state"))
+    states = [state for _, _, state in rows]
+    return {
+        "session": session,
+        "is_owner": access.owns(user, session),
+        "filters": {
+            "prompt": list(dict.fromkeys(prompt for prompt, _, _ in rows)),
+            "model": list(dict.fromkeys(model for _, model, _ in rows)),
+        },
+        "total": len(states),
+        "done": states.count(Output.State.DONE),
+        "unfinished": sum(state in Output.UNFINISHED for state in states),
+        "retryable": sum(state in Output.RETRYABLE for state in states),
+    }
+
+
+def render_changes(
+    user: User, session_id: int, shown: Mapping[int, int]
+) -> tuple[str, dict[int, int]]:
+    """HTML for the columns that differ from the versions shown, and the versions it holds."""
+    session = access.session_to_read(user, session_id)
+    versions = session.outputs.values_list("pk", "version")
+    stale = [pk for pk, version in versions if shown.get(pk) != version]
+    if not stale:
+        return "", {}
+    columns = columns_for(user, session, only=stale)
+    context = header_context(user, session) | {"columns": columns, "shown": shown}
+    html = render_to_string("session/changes.html", context)
+    return html, {column.output.pk: column.output.version for column in columns}

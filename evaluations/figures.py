@@ -1,0 +1,86 @@
+"""How figures are named, explained and formatted on pages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evaluations.metrics.readability import Metrics
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    label: str
+    name: str
+    explanation: str
+    decimals: int = 0
+    depends_on_language: bool = False
+
+    def format(self, value: float | None, sign: str = "") -> str:
+        if value is None:
+            return "–"
+        return f"{value:{sign}z,.{self.decimals}f}".replace("-", "−")
+
+
+FIGURES = [
+    Figure("words", "Words", "Words", "Words in the text; Markdown marks do not count."),
+    Figure("sentences", "Sentences", "Sentences", "Headings and list items count as sentences."),
+    Figure(
+        "sentence_length", "Avg length", "Average sentence length", "Words for each sentence.", 1
+    ),
+    Figure(
+        "compression",
+        "Compression",
+        "Compression ratio",
+        "Output words ÷ source words. Below 1 is shorter than the source.",
+        2,
+    ),
+    Figure(
+        "fkgl",
+        "FK grade",
+        "Flesch-Kincaid grade",
+        "The US school year needed to read it. Lower is easier. English only.",
+        1,
+        depends_on_language=True,
+    ),
+    Figure(
+        "fre",
+        "Reading Ease",
+        "Reading Ease",
+        "From sentence and word length. Higher is easier; 60 to 70 is plain prose.",
+        depends_on_language=True,
+    ),
+    Figure(
+        "lix",
+        "LIX",
+        "LIX",
+        "Sentence length plus the percentage of long words. Lower is easier; 40 is medium.",
+        depends_on_language=True,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Badge:
+    figure: Figure
+    value: float | None
+    change: float | None
+    formula: str
+
+    @property
+    def text(self) -> str:
+        return self.figure.format(self.value)
+
+    @property
+    def change_text(self) -> str:
+        return "" if self.change is None else self.figure.format(self.change, sign="+")
+
+
+def badges(metrics: Metrics, source: Metrics | None = None) -> Iterator[Badge]:
+    """One for each figure, with its change from the source where the two are comparable."""
+    for figure in FIGURES:
+        value, before = metrics.get(figure.key), (source or {}).get(figure.key)
+        if source and figure.depends_on_language and metrics.get("lang") != source["lang"]:
+            before = None
+        change = None if value is None or before is None else value - before
+        formula = metrics.get("fre_formula") if figure.key == "fre" else None
+        yield Badge(figure, value, change, formula or "")

@@ -1,0 +1,1 @@
+"""Running outputs: claims, model calls, analysis and live updates."""

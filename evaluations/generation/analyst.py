@@ -1,0 +1,43 @@
+"""Analyses stored replies one at a time, off the event loop."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+from channels.db import database_sync_to_async
+
+from evaluations.analysis import analyse, store_analysis, warm_up
+from evaluations.generation.hints import hint_changed
+from evaluations.generation.loops import Loop
+from evaluations.models import Output
+
+logger = logging.getLogger(__name__)
+
+# A thread of its own: the default one for database work also authenticates sockets.
+_executor = ThreadPoolExecutor(1, "analysis")
+
+
+class Analyst(Loop):
+    async def run(self) -> None:
+        await asyncio.wrap_future(_executor.submit(warm_up))
+        await super().run()
+
+    async def step(self) -> None:
+        analyse_next = database_sync_to_async(
+            _analyse_next, thread_sensitive=False, executor=_executor
+        )
+        while session_id := await analyse_next():
+            await hint_changed([session_id])
+
+
+def _analyse_next() -> int | None:
+    output = Output.objects.filter(needs_analysis=True).select_related("session").first()
+    if not output:
+        return None
+    try:
+        analysis = analyse(output, output.session)
+    except Exception:  # One text must not hold up the queue. Its column offers another try.
+        logger.exception("Output %s could not be analysed", output.pk)
+        analysis = None
+    store_analysis(output, analysis)
+    return output.session_id

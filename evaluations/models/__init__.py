@@ -1,0 +1,21 @@
+from evaluations.models.catalogue import LanguageModel, Prompt, Provider
+from evaluations.models.outputs import Analysis, Output
+from evaluations.models.ratings import Criterion, Note, Rating, Round
+from evaluations.models.sessions import EvaluationSession
+from evaluations.models.systems import System
+from evaluations.models.users import User
+
+__all__ = [
+    "Analysis",
+    "Criterion",
+    "EvaluationSession",
+    "LanguageModel",
+    "Note",
+    "Output",
+    "Prompt",
+    "Provider",
+    "Rating",
+    "Round",
+    "System",
+    "User",
+]

@@ -1,0 +1,70 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.utils.crypto import salted_hmac
+
+RESEARCHERS_MANAGE = {"prompt", "languagemodel", "criterion"}
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_user(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(username=username, **fields)
+        user.set_password(password)
+        user.save()
+        return user
+
+    def create_superuser(self, username: str, password: str | None = None) -> "User":
+        return self.create_user(username, password, role=User.Role.ADMINISTRATOR)
+
+    def has_administrator(self) -> bool:
+        return self.filter(role=User.Role.ADMINISTRATOR).exists()
+
+
+class User(AbstractBaseUser):
+    """The role alone decides what someone may do; Django's groups and permissions are unused."""
+
+    class Role(models.TextChoices):
+        ADMINISTRATOR = "administrator"
+        RESEARCHER = "researcher"
+        RATER = "rater"
+
+    username = models.CharField(
+        max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    role = models.CharField(
+        max_length=20,
+        choices=Role,
+        default=Role.RESEARCHER,
+        help_text="Researchers run texts and manage prompts, models and criteria. Administrators "
+        "also manage providers and users. Raters see only what is assigned to them.",
+    )
+    is_active = models.BooleanField(
+        "active", default=True, help_text="Untick to lock someone out and keep their work."
+    )
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "username"
+
+    @property
+    def is_administrator(self) -> bool:
+        return self.is_active and self.role == self.Role.ADMINISTRATOR
+
+    @property
+    def is_staff(self) -> bool:
+        """In the lab. Django's admin asks for it under this name."""
+        return self.is_active and self.role != self.Role.RATER
+
+    @property
+    def browser_key(self) -> str:
+        """Names this user's data in a browser that other users or installations may share."""
+        return salted_hmac("mutse.browser", str(self.pk)).hexdigest()[:16]
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.is_staff
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        model_name = perm.rpartition("_")[2]
+        return self.is_administrator or (self.is_staff and model_name in RESEARCHERS_MANAGE)

@@ -1,0 +1,47 @@
+from typing import Any
+
+from django.contrib.auth import views as auth
+from django.urls import include, path, reverse_lazy
+
+from evaluations.generation.consumer import SessionConsumer
+from evaluations.views import accounts, comparison, exports, history, ratings, runs
+
+password_change = auth.PasswordChangeView.as_view(
+    template_name="accounts/password.html", success_url=reverse_lazy("home")
+)
+actions = [path(f"{name}/", runs.act, {"action": name}, name=name) for name in runs.ACTIONS]
+
+session_patterns = [
+    path("", comparison.session, name="session"),
+    path("figures/", comparison.figures, name="figures"),
+    path("words/", comparison.words, name="words"),
+    path("outputs/<int:output>/words/", comparison.words, name="words"),
+    path("edit/", history.edit, name="edit_session"),
+    path("delete/", history.delete, name="delete_session"),
+    path("again/", runs.run_again, name="run_again"),
+    path("add/", runs.add_systems, name="add_systems"),
+    path("export/<str:name>", exports.export, name="export"),
+    path("", include(actions)),
+    path("outputs/<int:output>/", include(actions)),
+]
+
+urlpatterns = [
+    path("", runs.home, name="home"),
+    path("run/", runs.run, name="run"),
+    path("history/", history.history, name="history"),
+    path("sessions/<int:pk>/", include(session_patterns)),
+    path("outputs/<int:pk>/", comparison.details, name="output_details"),
+    path("outputs/<int:pk>/matrix/", comparison.matrix, name="output_matrix"),
+    path("outputs/<int:pk>/ratings/<int:criterion>/", ratings.rate, name="rate"),
+    path("outputs/<int:pk>/note/", ratings.note, name="note"),
+    path("criteria/", ratings.add_criteria, name="add_criteria"),
+    path("login/", accounts.LoginView.as_view(), name="login"),
+    path("login/<uidb64>/<token>/", accounts.LoginLinkView.as_view(), name="login_link"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("password/", password_change, name="password_change"),
+    path("setup/<str:token>/", accounts.setup, name="setup"),
+]
+
+socket_patterns: list[Any] = [
+    path("sessions/<int:pk>/socket/", SessionConsumer.as_asgi()),  # type: ignore[arg-type]
+]

@@ -1,0 +1,56 @@
+"""Finding, renaming, sharing and deleting sessions."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from evaluations import access, workbench
+from evaluations.access import UserRequest
+from evaluations.forms import SessionForm
+from evaluations.generation import background
+from evaluations.models import Output, Rating
+from evaluations.views.runs import announce
+
+PAGE_SIZE = 25
+
+
+def history(request: UserRequest) -> HttpResponse:
+    query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
+    sessions = access.visible_sessions(request.user).select_related("owner").defer("text", "blocks")
+    for word in query.split():
+        sessions = sessions.filter(Q(title__icontains=word) | Q(text__icontains=word))
+    page = Paginator(sessions, PAGE_SIZE).get_page(request.GET.get("page"))
+    tallies = (
+        Output.objects.filter(session__in=[session.pk for session in page])
+        .values("session")
+        .annotate(total=Count("pk"), done=Count("pk", filter=Q(state=Output.State.DONE)))
+    )
+    by_session = {tally["session"]: tally for tally in tallies}
+    rows = [(s, by_session.get(s.pk), access.owns(request.user, s)) for s in page]
+    return render(request, "history/list.html", {"page": page, "rows": rows, "query": query})
+
+
+def edit(request: UserRequest, pk: int) -> HttpResponse:
+    session = access.session_to_change(request.user, pk)
+    form = SessionForm(request.POST or None, instance=session)
+    if not form.is_valid():
+        return render(request, "history/edit.html", {"form": form, "session": session})
+    session.save(update_fields=["title", "is_shared"])
+    if "language" in form.changed_data:
+        workbench.set_language(session, form.cleaned_data["language"])
+    announce(session)
+    return redirect(session)
+
+
+def delete(request: UserRequest, pk: int) -> HttpResponse:
+    session = access.session_to_change(request.user, pk)
+    if request.method == "POST":
+        session.delete()
+        background.wake()
+        messages.success(request, f"Deleted “{session}”.")
+        return redirect("history")
+    ratings = Rating.objects.filter(output__session=session, value__isnull=False)
+    counts = ratings.aggregate(ratings=Count("pk"), raters=Count("rater", distinct=True))
+    return render(request, "history/delete.html", {"session": session, **counts})

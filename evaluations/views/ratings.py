@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from evaluations import access
+from evaluations.access import UserRequest
+from evaluations.forms import AnswerForm, NoteForm, RatingForm
+from evaluations.models import Criterion, Note, Output, Rating, Round
+from evaluations.presets import add_criterion_templates
+from evaluations.rating import AnswerT, save_answer, sheets_for
+
+
+@require_POST
+def rate(request: UserRequest, pk: int, criterion: int) -> HttpResponse:
+    output = access.output_to_read(request.user, pk)
+    scale = get_object_or_404(Criterion.objects.of_workbench(), pk=criterion)
+    return _save(request, output, Rating, RatingForm(scale, request.POST), criterion=scale)
+
+
+@require_POST
+def note(request: UserRequest, pk: int) -> HttpResponse:
+    return _save(request, access.output_to_read(request.user, pk), Note, NoteForm(request.POST))
+
+
+def _save(
+    request: UserRequest, output: Output, model: type[AnswerT], form: AnswerForm, **key: Any
+) -> HttpResponse:
+    if not output.is_done:
+        return JsonResponse({"error": "Only a finished output can be rated."}, status=409)
+    if not form.is_valid():
+        return JsonResponse({"error": next(iter(form.errors.values()))[0]}, status=400)
+    rater, round_ = request.user, Round.objects.workbench()
+    answer = save_answer(
+        model, **form.cleaned_data, output=output, rater=rater, round=round_, **key
+    )
+    overall = sheets_for(rater, round_, [output.pk])[output.pk].overall
+    return JsonResponse(
+        {"value": answer.value, "revision": answer.revision, "overall": str(overall)}
+    )
+
+
+@require_POST
+def add_criteria(request: UserRequest) -> HttpResponse:
+    access.require_lab(request.user)
+    add_criterion_templates(request.POST.get("names", "").split())
+    return HttpResponseClientRefresh()

@@ -1,0 +1,22 @@
+const form = document.querySelector("#run");
+
+function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function showMatrixSize() {
+  const picked = new FormData(form);
+  const [prompts, models] = ["prompts", "models"].map((name) => picked.getAll(name).length);
+  document.querySelector("#matrix-size").value =
+    `${counted(prompts, "prompt")} × ${counted(models, "model")} = ${counted(prompts * models, "output")}`;
+}
+
+form.addEventListener("change", showMatrixSize);
+addEventListener("pageshow", showMatrixSize);
+
+document.querySelector("#use-sample").addEventListener("click", ({ target }) => {
+  const { text } = form.elements;
+  if (!text.value.trim() || confirm("Replace your text with the sample?")) {
+    text.value = target.dataset.text;
+  }
+});
