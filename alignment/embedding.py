@@ -4,21 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
-from numpy.typing import NDArray
 
-from alignment.hub import fetch_model, loading
-
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
-
+from alignment.encoder import Encoder, Vectors
+from alignment.hub import fetch_model
 
 SECONDS_BETWEEN_LOADS = 60
 
-Vectors = NDArray[np.float32]
 logger = logging.getLogger(__name__)
 
 
@@ -32,10 +26,10 @@ class Embedder:
     def __init__(self, name: str) -> None:
         self.name = name
         self.activity = ""
-        self._model: SentenceTransformer | None = None
+        self._encoder: Encoder | None = None
         self._next_load = 0.0
         self._vectors: LRUCache[str, Vectors] = LRUCache(maxsize=20_000)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
     def embed(self, sentences: Sequence[str]) -> Vectors:
         """One unit-length row for each sentence."""
@@ -43,7 +37,7 @@ class Embedder:
             known = {text: self._vectors[text] for text in sentences if text in self._vectors}
             unseen = [text for text in dict.fromkeys(sentences) if text not in known]
             if unseen:
-                fresh = dict(zip(unseen, self._encode(unseen), strict=True))
+                fresh = dict(zip(unseen, self._load().encode(unseen), strict=True))
                 self._vectors.update(fresh)
                 known |= fresh
             return np.stack([known[text] for text in sentences])
@@ -51,44 +45,21 @@ class Embedder:
     def allow_reload(self) -> None:
         self._next_load = 0.0
 
-    def _load(self) -> "SentenceTransformer":
-        if self._model is None and time.monotonic() >= self._next_load:
+    def _load(self) -> Encoder:
+        if self._encoder is None and time.monotonic() >= self._next_load:
             try:
-                folder = fetch_model(self.name, self._report_download)
-                self.activity = "Loading the similarity model"
-                with loading():
-                    from sentence_transformers import SentenceTransformer
-
-                    self._model = SentenceTransformer(folder, device="cpu")
+                self._encoder = Encoder(fetch_model(self.name, self._downloading), self._compiling)
             except Exception as error:  # Whatever the cause, the next tier takes over.
                 logger.warning("The similarity model %s could not load: %s", self.name, error)
                 self._next_load = time.monotonic() + SECONDS_BETWEEN_LOADS
             finally:
                 self.activity = ""
-        if self._model is None:
+        if self._encoder is None:
             raise EmbedderUnavailable(self.name)
-        return self._model
+        return self._encoder
 
-    def _report_download(self, progress: str) -> None:
+    def _downloading(self, progress: str) -> None:
         self.activity = f"Downloading the similarity model: {progress}"
 
-    def _encode(self, sentences: Sequence[str]) -> list[Vectors]:
-        """A sentence longer than the model's window is the mean of its pieces' vectors."""
-        model = self._load()
-        pieces = [_cut_to_fit(model, sentence) for sentence in sentences]
-        flat = [piece for group in pieces for piece in group]
-        encoded = iter(model.encode(flat, batch_size=16, show_progress_bar=False))
-        means = [np.mean([next(encoded) for _ in group], axis=0) for group in pieces]
-        return [mean / (np.linalg.norm(mean) or 1) for mean in means]
-
-
-def _cut_to_fit(model: "SentenceTransformer", sentence: str) -> list[str]:
-    tokens = model.tokenizer(sentence, return_offsets_mapping=True, verbose=False)
-    offsets = tokens["offset_mapping"]
-    window = model.max_seq_length or len(offsets)
-    if len(offsets) <= window:
-        return [sentence]
-    # A piece is tokenised afresh, which can add a few tokens at its edges.
-    count = -(-len(offsets) // (window - 8))
-    starts = [offsets[len(offsets) * index // count][0] for index in range(count)]
-    return [sentence[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    def _compiling(self) -> None:
+        self.activity = "Preparing the similarity model, once only"

@@ -1,25 +1,12 @@
 """Models from Hugging Face, fetched once and then used without the network."""
 
 import io
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 # No pickled weights and no code: a model id is typed by a user.
 _FILES = ["*.json", "*.jinja", "*.txt", "*.model", "model*.safetensors"]
-_LOADING = threading.Lock()
-
-
-@contextmanager
-def loading() -> Iterator[None]:
-    """One model at a time: transformers' lazy imports and default dtype are not thread-safe."""
-    with _LOADING:
-        from transformers.utils.logging import disable_progress_bar
-
-        disable_progress_bar()  # type: ignore[no-untyped-call]
-        yield
 
 
 def fetch_model(name: str, report: Callable[[str], None]) -> str:
@@ -31,7 +18,8 @@ def fetch_model(name: str, report: Callable[[str], None]) -> str:
     class Progress(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             kwargs.pop("name", None)
-            super().__init__(*args, **kwargs | {"disable": False, "file": io.StringIO()})
+            kwargs.update(disable=False, file=io.StringIO())
+            super().__init__(*args, **kwargs)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             if self.unit == "B" and self.total:

@@ -18,9 +18,11 @@ from evaluations.models.outputs import MATRIX_TYPE
 MAX_OUTPUT_WORDS = 2 * MAX_WORDS
 
 
-@cache
+_embedder_named = cache(Embedder)
+
+
 def embedder() -> Embedder:
-    return Embedder(settings.EMBEDDING_MODEL)
+    return _embedder_named(settings.EMBEDDING_MODEL)
 
 
 def warm_up() -> None:

@@ -21,7 +21,7 @@ class Sheet:
 
     @property
     def overall(self) -> Overall:
-        return overall_score((scale, rating and rating.value) for scale, rating in self.ratings)
+        return overall_score((scale, each.value if each else None) for scale, each in self.ratings)
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth import views as auth
-from django.urls import include, path, reverse_lazy
+from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 
 from evaluations.generation.consumer import SessionConsumer
 from evaluations.views import accounts, comparison, exports, history, ratings, runs
@@ -11,7 +11,7 @@ password_change = auth.PasswordChangeView.as_view(
 )
 actions = [path(f"{name}/", runs.act, {"action": name}, name=name) for name in runs.ACTIONS]
 
-session_patterns = [
+session_patterns: list[URLPattern | URLResolver] = [
     path("", comparison.session, name="session"),
     path("figures/", comparison.figures, name="figures"),
     path("words/", comparison.words, name="words"),

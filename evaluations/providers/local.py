@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from alignment.hub import fetch_model, loading
+from alignment.hub import fetch_model
 from evaluations.providers.chat import ProviderError, Reply, Request
 
 IDLE_SECONDS = 600
@@ -21,6 +21,8 @@ MAX_BATCH_TOKENS = 8_192
 OPTIONS = frozenset({"temperature", "top_p", "top_k", "repetition_penalty"})
 
 logger = logging.getLogger(__name__)
+# One model at a time: transformers' lazy imports and its default dtype are not thread-safe.
+_LOADING = threading.Lock()
 
 
 @dataclass(eq=False)
@@ -87,9 +89,11 @@ class Worker(threading.Thread):
             return
         folder = fetch_model(self.model_id, lambda p: self._announce(f"Downloading the model: {p}"))
         self._announce("Loading the model")
-        with loading():
+        with _LOADING:
             from transformers import AutoModelForCausalLM, AutoTokenizer
+            from transformers.utils.logging import disable_progress_bar
 
+            disable_progress_bar()
             self.tokenizer = AutoTokenizer.from_pretrained(folder, padding_side="left")
             self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
             self.model = AutoModelForCausalLM.from_pretrained(

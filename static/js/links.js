@@ -10,9 +10,8 @@ const slider = document.querySelector("#linearity");
 const alignments = new WeakMap();
 
 export function adoptAlignment(column) {
-  const embedded = column.querySelector("script");
-  if (!embedded) return;
-  alignments.set(column, JSON.parse(embedded.textContent));
+  if (!column.dataset.alignment) return;
+  alignments.set(column, JSON.parse(column.dataset.alignment));
   relink(column);
 }
 

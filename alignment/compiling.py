@@ -1,0 +1,64 @@
+"""Turns a sentence-transformers model into files that ONNX Runtime runs with int8 weights.
+
+It runs once, as a process of its own, so that no server keeps PyTorch in memory for it.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers import SentenceTransformer
+
+
+class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
+    """The model without its table of word vectors, which is four fifths of its size."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        transformer, *pooling = model
+        self.encoder = transformer.auto_model
+        self.pooling = torch.nn.Sequential(*pooling)
+
+    def forward(self, words: Any) -> Any:
+        tokens = self.encoder(inputs_embeds=words).last_hidden_state
+        features = {"token_embeddings": tokens, "attention_mask": torch.ones_like(tokens[..., 0])}
+        return self.pooling(features)["sentence_embedding"]
+
+
+def compile_model(source: str, folder: Path) -> None:
+    model = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    table = model[0].auto_model.get_input_embeddings().weight.detach()
+    np.save(folder / "words.npy", table.numpy().astype(np.float16))
+
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(model.max_seq_length)
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+    exact = folder / "float32.onnx"
+    torch.onnx.export(
+        FromWordVectors(model).eval(),
+        (table[None, :9],),
+        exact,
+        input_names=["words"],
+        dynamic_axes={"words": {1: "length"}},
+        opset_version=20,
+        dynamo=False,
+    )
+    # Seven-bit weights cannot overflow on processors that lack int8 dot products.
+    quantize_dynamic(
+        exact,
+        folder / "model.onnx",
+        op_types_to_quantize=["MatMul"],
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,
+    )
+    exact.unlink()
+
+
+if __name__ == "__main__":
+    compile_model(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,60 @@
+import pytest
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import expect, sync_playwright
+
+from tests import chromium
+from tests.processes import Server
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    # Playwright keeps an event loop in this thread, which Django would take for async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield chromium.launch(playwright)
+
+
+@pytest.fixture(scope="package")
+def server(django_db_setup):
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def shared_database(browser, transactional_db):
+    """The server is another process, so what a test stores must be committed."""
+
+
+@pytest.fixture
+def open_page(browser, server):
+    """Opens a page as a user. A script error or a blocked resource fails the test."""
+    contexts, problems = [], []
+
+    def check(message):
+        if "Content Security Policy" in message.text:
+            problems.append(message.text)
+
+    def open_as(user, path, at=server, **options):
+        options.setdefault("viewport", {"width": 1440, "height": 900})
+        contexts.append(browser.new_context(base_url=at.url, **options))
+        if user:
+            client = Client()
+            client.force_login(user)
+            name = settings.SESSION_COOKIE_NAME
+            contexts[-1].add_cookies(
+                [{"name": name, "value": client.cookies[name].value, "url": at.url}]
+            )
+        page = contexts[-1].new_page()
+        page.on("pageerror", problems.append)
+        page.on("console", check)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(path)
+        return page
+
+    yield open_as
+    for context in contexts:
+        context.close()
+    assert problems == []

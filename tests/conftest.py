@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from evaluations import analysis
+from evaluations.models import User
+from tests.scripted import ScriptedProvider
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedProvider() as provider:
+        yield provider
+
+
+@pytest.fixture(autouse=True)
+def no_stored_keys(settings):
+    (settings.DATA_DIR / "provider-keys.json").unlink(missing_ok=True)
+
+
+@pytest.fixture
+def embedder():
+    return analysis.embedder()
+
+
+@pytest.fixture
+def researcher(db):
+    return User.objects.create_user("researcher")
+
+
+@pytest.fixture
+def colleague(db):
+    return User.objects.create_user("colleague")
+
+
+@pytest.fixture
+def administrator(db):
+    return User.objects.create_superuser("administrator")
+
+
+@pytest.fixture
+def as_user(client):
+    def log_in(user):
+        client.force_login(user)
+        return client
+
+    return log_in
+
+
+@pytest.fixture
+def own(as_user, researcher):
+    """The client of the researcher who owns what a test makes."""
+    return as_user(researcher)

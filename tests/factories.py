@@ -1,0 +1,73 @@
+import asyncio
+
+from asgiref.sync import async_to_sync
+
+from evaluations import workbench
+from evaluations.analysis import analyse, read_output, store_analysis
+from evaluations.generation.background import Engine
+from evaluations.models import LanguageModel, Output, Prompt, Provider, Round
+
+SOURCE = (
+    "The harbour was constructed in 1850 by local fishermen. "
+    "A violent storm demolished the lighthouse ten years later. "
+    "Nowadays tourists purchase ice cream on the beach."
+)
+SIMPLE = (
+    "Local fishermen built the harbour in 1850. Ten years later there was a big storm. "
+    "The storm destroyed the lighthouse. Today tourists buy ice cream on the beach."
+)
+
+
+def make_model(model_id="alpha", url="http://127.0.0.1:9/v1", **provider_fields):
+    provider, _ = Provider.objects.update_or_create(
+        name="Scripted", defaults={"base_url": url, **provider_fields}
+    )
+    return LanguageModel.objects.get_or_create(
+        provider=provider, model_id=model_id, label=model_id
+    )[0]
+
+
+def make_criterion(name="Meaning", **fields):
+    return Round.objects.workbench().criteria.create(name=name, **fields)
+
+
+def start_session(owner, models, prompts=("A2",), text=SOURCE, **fields):
+    session = workbench.build_session(text, owner=owner, **fields)
+    picked = Prompt.objects.filter(name__in=prompts)
+    workbench.run_systems(session, workbench.systems_for(picked, models))
+    return session
+
+
+def finished_session(owner, outputs=(SIMPLE,), text=SOURCE, **fields):
+    """A session with these outputs stored and analysed, without model calls."""
+    session = workbench.build_session(text, owner=owner, **fields)
+    session.save()
+    models = [make_model(f"model-{index}") for index in range(len(outputs))]
+    systems = workbench.systems_for(Prompt.objects.filter(name="A2"), models)
+    for system, reply in zip(systems, outputs, strict=True):
+        blocks = read_output(reply, session.language).to_json()
+        output = session.outputs.create(system=system, state="done", text=reply, blocks=blocks)
+        store_analysis(output, analyse(output, session))
+    return session
+
+
+@async_to_sync
+async def run_engine(until=None):
+    """Run the server's loops in this process until nothing is left to do."""
+
+    async def is_idle():
+        busy = Output.objects.unfinished() | Output.objects.filter(needs_analysis=True)
+        return not await busy.aexists()
+
+    engine = Engine()
+    try:
+        async with asyncio.timeout(120):
+            while not await (until or is_idle)():  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+    finally:
+        await engine.stop()
+
+
+@async_to_sync
+async def downloaded(response):
+    return b"".join([chunk async for chunk in response.streaming_content])
