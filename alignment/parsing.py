@@ -13,6 +13,7 @@ from alignment.document import MAX_CHARACTERS, Block, Document, TextTooLarge, re
 from alignment.words import WORD
 
 MAX_NESTING = 40
+LONGEST_QUOTATION = 250
 
 # Indented code and link definitions are off: in prose they would swallow ordinary lines.
 MARKDOWN = (
@@ -25,6 +26,8 @@ YEAR_OPENING_A_LINE = re.compile(r"^([ \t]*\d{4,})([.)])", re.MULTILINE)
 MULTIPLICATION_SIGN = re.compile(r"(?<=\d)\*(?=\d)")
 # Asterisks hugging a word that CommonMark did not pair, as in "**Note:**text" or a cut-off reply.
 UNPAIRED_BOLD = re.compile(r"\*\*(?=\w)|(?<=[\w:.!?])\*\*")
+QUOTE_MARK = re.compile(r'["“”„«»]')
+QUOTED = re.compile(rf"{QUOTE_MARK.pattern}.*{QUOTE_MARK.pattern}")
 
 
 def parse_source(text: str, language: str) -> Document:
@@ -118,10 +121,28 @@ def _unwrap(text: str) -> str:
 def _split(text: str, language: str) -> list[tuple[int, int]]:
     spans = []
     for line in re.finditer(r"[^\n]+", text):
-        for found in sentencex.get_sentence_boundaries(language, line[0]):
-            sentence = found["text"]
+        for start, end in _boundaries(line[0], language):
+            sentence = line[0][start:end]
             if WORD.search(sentence):
-                start = line.start() + found["start_index"]
+                start += line.start()
                 indent = len(sentence) - len(sentence.lstrip())
                 spans.append((start + indent, start + len(sentence.rstrip())))
     return spans
+
+
+def _boundaries(line: str, language: str) -> Iterator[tuple[int, int]]:
+    """sentencex keeps a quotation whole, but models put entire answers in quotation marks."""
+    for found in sentencex.get_sentence_boundaries(language, line):
+        start, sentence = found["start_index"], found["text"]
+        is_all_quoted = sentence == line and QUOTED.fullmatch(line.strip())
+        if is_all_quoted or len(sentence) > LONGEST_QUOTATION:
+            inner = sentencex.get_sentence_boundaries(language, QUOTE_MARK.sub(" ", sentence))
+            cuts = [each["start_index"] for each in inner[1:]]
+            # Masked marks went with the sentence before; an opening one belongs to the next.
+            cuts = [
+                cut - (sentence[cut - 2 : cut - 1].isspace() and not sentence[cut - 1].isspace())
+                for cut in cuts
+            ]
+            yield from pairwise(start + cut for cut in [0, *cuts, len(sentence)])
+        else:
+            yield start, found["end_index"]

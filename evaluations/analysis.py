@@ -1,4 +1,4 @@
-"""From a stored reply to its similarity matrix and figures."""
+"""From a stored reply to its links, flags and figures."""
 
 from functools import cache
 
@@ -9,7 +9,9 @@ from alignment.document import MAX_WORDS, Document
 from alignment.embedding import Embedder
 from alignment.languages import output_language
 from alignment.parsing import parse_output
-from alignment.similarity import Tier, compare
+from alignment.similarity import Tier
+from evaluations.metrics.fidelity.changes import count_changes
+from evaluations.metrics.fidelity.review import review
 from evaluations.metrics.readability import Metrics, count, readability
 from evaluations.models import Analysis, EvaluationSession, Output
 from evaluations.models.outputs import MATRIX_TYPE
@@ -27,9 +29,9 @@ def embedder() -> Embedder:
 
 def warm_up() -> None:
     """Load everything that the first column would otherwise wait for."""
-    document = read_output("MuTSE is starting.", "en")
+    document = read_output("MuTSE is not yet ready.", "en")
     measure(document, output_language(document.text, document.text, "en"))
-    compare(document.sentences, document.sentences, embedder())
+    review(document.sentences, document.sentences, ("en", "en"), embedder())
 
 
 def read_output(text: str, language: str) -> Document:
@@ -42,13 +44,17 @@ def measure(document: Document, language: str, source_words: int | None = None) 
 
 def analyse(output: Output, session: EvaluationSession) -> Analysis:
     source, document = session.document, output.document
-    similarity = compare(source.sentences, document.sentences, embedder())
     language = output_language(document.text, source.text, session.language)
+    found = review(source.sentences, document.sentences, (session.language, language), embedder())
+    similarity = found.similarity
+    changes = count_changes(source.sentences, document.sentences, found.links, found.flags)
     return Analysis(
         output_id=output.pk,
         tier=similarity.tier,
         embedding_model=embedder().name if similarity.tier == Tier.SEMANTIC else "",
-        metrics=measure(document, language, session.metrics["words"]),
+        metrics=measure(document, language, session.metrics["words"]) | changes,
+        links=found.links,
+        flags=found.flags,
         output_sentences=len(document.sentences),
         matrix=similarity.matrix.astype(MATRIX_TYPE).tobytes(),
     )

@@ -9,9 +9,9 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from alignment.languages import LANGUAGES
-from alignment.linearity import link_by_linearity
 from evaluations import access
 from evaluations.figures import Badge, badges
+from evaluations.linking import Corrections, LinkedOutput, corrections_by_output
 from evaluations.models import Analysis, EvaluationSession, Output, Round, User
 from evaluations.rating import Sheet, sheets_for
 
@@ -23,6 +23,7 @@ class Column:
     session: EvaluationSession
     output: Output
     sheet: Sheet
+    corrections: Corrections
 
     @cached_property
     def analysis(self) -> Analysis | None:
@@ -30,7 +31,7 @@ class Column:
 
     @property
     def badges(self) -> list[Badge]:
-        return list(badges(self.analysis.metrics if self.analysis else {}, self.session.metrics))
+        return list(badges(self.linked.metrics if self.analysis else {}, self.session.metrics))
 
     @property
     def language(self) -> str:
@@ -40,18 +41,32 @@ class Column:
     def other_language(self) -> str:
         return "" if self.language == self.session.language else LANGUAGES[self.language]
 
+    @cached_property
+    def linked(self) -> LinkedOutput:
+        assert self.analysis
+        return LinkedOutput(self.session, self.output, self.analysis, self.corrections)
+
     @property
     def alignment(self) -> dict[str, Any]:
-        """What the browser needs to draw links, and to recompute them."""
-        assert self.analysis
-        similarity = self.analysis.similarity
+        """What the browser needs to draw links and flags, and to recompute links from λ."""
+        similarity = self.linked.analysis.similarity
         matrix = similarity.matrix
         return {
+            **links_json(self.linked),
             "tier": similarity.tier,
-            "links": [[i, j, int(matrix[i, j])] for i, j in link_by_linearity(similarity)],
             "matrix": matrix.tolist() if matrix.size <= MAX_EMBEDDED_CELLS else None,
             "matrixUrl": reverse("output_matrix", args=[self.output.pk]),
+            "correctUrl": reverse("correct_link", args=[self.output.pk]),
         }
+
+
+def links_json(linked: LinkedOutput) -> dict[str, Any]:
+    matrix = linked.analysis.similarity.matrix
+    return {
+        "links": [[i, j, int(matrix[i, j])] for i, j in linked.links()],
+        "corrections": [[*link, is_linked] for link, is_linked in linked.corrections.items()],
+        "flags": linked.hinted_flags,
+    }
 
 
 def columns_for(
@@ -60,7 +75,8 @@ def columns_for(
     outputs = session.outputs.select_related("system", "analysis")
     shown = list(outputs if only is None else outputs.filter(pk__in=only))
     sheets = sheets_for(user, Round.objects.workbench(), [output.pk for output in shown])
-    return [Column(session, output, sheets[output.pk]) for output in shown]
+    corrections = corrections_by_output(user.corrections.filter(output__session=session))
+    return [Column(session, each, sheets[each.pk], corrections[each.pk]) for each in shown]
 
 
 def header_context(user: User, session: EvaluationSession) -> dict[str, Any]:

@@ -14,11 +14,12 @@ class Figure:
     explanation: str
     decimals: int = 0
     depends_on_language: bool = False
+    is_share: bool = False
 
     def format(self, value: float | None, sign: str = "") -> str:
         if value is None:
             return "–"
-        return f"{value:{sign}z,.{self.decimals}f}".replace("-", "−")
+        return f"{value:{sign}z,.{self.decimals}{'%' if self.is_share else 'f'}}".replace("-", "−")
 
 
 FIGURES = [
@@ -55,6 +56,13 @@ FIGURES = [
         "LIX",
         "Sentence length plus the percentage of long words. Lower is easier; 40 is medium.",
         depends_on_language=True,
+    ),
+    Figure(
+        "coverage",
+        "Covered",
+        "Source covered",
+        "The share of the source, by length, in sentences that the output has a link to.",
+        is_share=True,
     ),
 ]
 

@@ -101,3 +101,9 @@ class RatingForm(AnswerForm):
         if value is not None and not self.criterion.accepts(value):
             raise ValidationError(f"{value:g} is not on the scale of {self.criterion}.")
         return value
+
+
+class CorrectionForm(forms.Form):
+    source = forms.IntegerField(min_value=0)
+    output = forms.IntegerField(min_value=0)
+    is_linked = forms.BooleanField(required=False)

@@ -4,7 +4,7 @@ from django.contrib.auth import views as auth
 from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 
 from evaluations.generation.consumer import SessionConsumer
-from evaluations.views import accounts, comparison, exports, history, ratings, runs
+from evaluations.views import accounts, comparison, exports, history, linking, ratings, runs
 
 password_change = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("home")
@@ -32,6 +32,8 @@ urlpatterns = [
     path("sessions/<int:pk>/", include(session_patterns)),
     path("outputs/<int:pk>/", comparison.details, name="output_details"),
     path("outputs/<int:pk>/matrix/", comparison.matrix, name="output_matrix"),
+    path("outputs/<int:pk>/links/", linking.correct, name="correct_link"),
+    path("method/", linking.remember_method, name="remember_method"),
     path("outputs/<int:pk>/ratings/<int:criterion>/", ratings.rate, name="rate"),
     path("outputs/<int:pk>/note/", ratings.note, name="note"),
     path("criteria/", ratings.add_criteria, name="add_criteria"),

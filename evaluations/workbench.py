@@ -12,7 +12,15 @@ from alignment.languages import detect_language
 from alignment.parsing import parse_source
 from evaluations.analysis import embedder, measure
 from evaluations.generation.claims import UNCLAIMED
-from evaluations.models import Analysis, EvaluationSession, LanguageModel, Output, Prompt, System
+from evaluations.models import (
+    Analysis,
+    Correction,
+    EvaluationSession,
+    LanguageModel,
+    Output,
+    Prompt,
+    System,
+)
 from evaluations.models.outputs import OutputQuerySet
 
 MAX_OUTPUTS = 100
@@ -81,7 +89,8 @@ def cancel(outputs: OutputQuerySet) -> None:
 def retry(outputs: OutputQuerySet) -> None:
     """Under the model's present settings, because mending those is how most failures end."""
     blank = {name: Output._meta.get_field(name).get_default() for name in RESULT_FIELDS}  # type: ignore[union-attr]
-    Analysis.objects.filter(output__in=outputs.retryable()).delete()
+    for derived in (Analysis, Correction):
+        derived.objects.filter(output__in=outputs.retryable()).delete()
     for system in System.objects.filter(pk__in=outputs.retryable().values("system")):
         current = system.with_current_model()
         outputs.retryable().filter(system=system).change(

@@ -8,7 +8,7 @@ from tests.factories import finished_session, make_criterion
 
 PUBLIC = {"healthz", "login", "login_link", "setup"}
 LOGGED_IN = {"home", "logout", "password_change"}
-LAB = {"history": "GET", "run": "POST", "add_criteria": "POST"}
+LAB = {"history": "GET", "run": "POST", "add_criteria": "POST", "remember_method": "POST"}
 # Route: method, and the things whose ids it takes.
 READERS = {
     "session": "GET session",
@@ -19,6 +19,7 @@ READERS = {
     "output_details": "GET output",
     "output_matrix": "GET output",
     "rate": "POST output criterion",
+    "correct_link": "POST output",
     "note": "POST output",
 }
 OWNER = {

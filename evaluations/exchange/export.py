@@ -8,12 +8,15 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from evaluations.exchange.records import FORMAT_VERSION, Record, Selection
 from evaluations.exchange.spreadsheet import csv_lines
+from evaluations.metrics.fidelity.changes import CHANGE_METRICS
 
 KEY_COLUMNS = ["text_id", "output_id", "system", "prompt", "model"]
 METRIC_COLUMNS = ["words", "sentences", "sentence_length", "compression", "fkgl", "fre", "lix"]
+SENTENCE_COLUMNS = ["source_index", "output_index", "source_sentence", "output_sentence"]
 SOURCE_METRICS = [name for name in METRIC_COLUMNS if name != "compression"]
 OUTPUT_COLUMNS = [
     *[*KEY_COLUMNS, "state", "error", "source", "output", "lang", *METRIC_COLUMNS, "fre_formula"],
+    *CHANGE_METRICS,
     *["source_lang", *(f"source_{name}" for name in SOURCE_METRICS), "weighted_percent", "raters"],
     *["tier", "embedding_model", "instruction", "level", "provider_name", "model_id"],
     *["served_model", "max_tokens", "options", "finish_reason", "prompt_tokens"],
@@ -23,9 +26,10 @@ RATING_COLUMNS = [
     *[*KEY_COLUMNS, "rater", "criterion", "value", "minimum", "maximum", "lower_is_better"],
     *["weight", "weighted_percent", "criteria_rated", "criteria_total", "note"],
 ]
+FLAG_COLUMNS = [*KEY_COLUMNS, "kind", "detail", *SENTENCE_COLUMNS]
 LINK_COLUMNS = [
-    *[*KEY_COLUMNS, "source_index", "output_index", "source_sentence", "output_sentence"],
-    *["similarity", "tier", "method", "linearity"],
+    *[*KEY_COLUMNS, *SENTENCE_COLUMNS],
+    *["similarity", "tier", "method", "linearity", "manual"],
 ]
 
 
@@ -66,11 +70,20 @@ def ratings_csv(selection: Selection) -> Iterator[str]:
 def links_csv(selection: Selection) -> Iterator[str]:
     signature = selection.signature
     rows = (
-        _keys(session, output) | signature | _link_row(session, output, link)
+        _keys(session, output) | signature | _sentence_row(session, output, link)
         for session, output in _outputs(selection)
         for link in output["links"]
     )
     return csv_lines(LINK_COLUMNS, rows)
+
+
+def flags_csv(selection: Selection) -> Iterator[str]:
+    rows = (
+        _keys(session, output) | _sentence_row(session, output, flag)
+        for session, output in _outputs(selection)
+        for flag in output["flags"]
+    )
+    return csv_lines(FLAG_COLUMNS, rows)
 
 
 EXPORTS: dict[str, Callable[[Selection], Iterator[str]]] = {
@@ -78,6 +91,7 @@ EXPORTS: dict[str, Callable[[Selection], Iterator[str]]] = {
     "outputs.csv": outputs_csv,
     "ratings.csv": ratings_csv,
     "links.csv": links_csv,
+    "flags.csv": flags_csv,
 }
 
 
@@ -116,14 +130,12 @@ def _is_complete(sheet: Record) -> bool:
     return bool(0 < sheet["criteria_rated"] == sheet["criteria_total"])
 
 
-def _link_row(session: Record, output: Record, link: Record) -> Record:
-    return link | {
-        "source_index": link["source"],
-        "output_index": link["output"],
-        "source_sentence": session["sentences"][link["source"]],
-        "output_sentence": output["sentences"][link["output"]],
-        "tier": output["tier"],
-    }
+def _sentence_row(session: Record, output: Record, link_or_flag: Record) -> Record:
+    row = link_or_flag | {"tier": output["tier"]}
+    for side, text in [("source", session), ("output", output)]:
+        if side in link_or_flag:
+            row |= {f"{side}_index": row[side], f"{side}_sentence": text["sentences"][row[side]]}
+    return row
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,5 @@
 from evaluations.models.catalogue import LanguageModel, Prompt, Provider
+from evaluations.models.corrections import Correction
 from evaluations.models.outputs import Analysis, Output
 from evaluations.models.ratings import Criterion, Note, Rating, Round
 from evaluations.models.sessions import EvaluationSession
@@ -7,6 +8,7 @@ from evaluations.models.users import User
 
 __all__ = [
     "Analysis",
+    "Correction",
     "Criterion",
     "EvaluationSession",
     "LanguageModel",

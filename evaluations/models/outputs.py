@@ -99,6 +99,8 @@ class Analysis(models.Model):
     tier = models.CharField(max_length=10, choices=[(tier.value, tier.value) for tier in Tier])
     embedding_model = models.CharField(max_length=300, blank=True)
     metrics = models.JSONField()
+    links = models.JSONField()  # by the auto method
+    flags = models.JSONField()
     output_sentences = models.PositiveIntegerField()
     matrix = models.BinaryField()
 

@@ -44,6 +44,9 @@ class User(AbstractBaseUser):
         "active", default=True, help_text="Untick to lock someone out and keep their work."
     )
 
+    # The λ that this person last chose; none for the auto method.
+    linearity = models.FloatField(null=True, editable=False)
+
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "username"

@@ -5,7 +5,6 @@ from django.http import Http404, HttpResponseBadRequest, HttpResponseBase, Strea
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from alignment.linearity import DEFAULT_LINEARITY
 from evaluations import access
 from evaluations.access import UserRequest
 from evaluations.exchange.export import EXPORTS
@@ -24,10 +23,10 @@ def export(request: UserRequest, pk: int, name: str) -> HttpResponseBase:
         raise Http404
     if not form.is_valid():
         return HttpResponseBadRequest("λ must be a number from 0 to 2.")
-    linearity = form.cleaned_data["linearity"]
     selection = Selection(
         sessions=EvaluationSession.objects.filter(pk=pk),
-        linearity=DEFAULT_LINEARITY if linearity is None else linearity,
+        linearity=form.cleaned_data["linearity"],
+        viewer=request.user,
         only_rater=None if access.owns(request.user, session) else request.user,
     )
     return download(EXPORTS[name](selection), session.title, name)

@@ -1,8 +1,9 @@
 // The comparison page: columns as they arrive over the socket, and the header's toggles.
 import { showAlert } from "./alert.js";
-import { adoptAlignment } from "./links.js";
+import "./correcting.js";
+import { adoptAlignment, redraw } from "./links.js";
 import { drawControls } from "./rating.js";
-import { makeReachable, retrace, sourceColumn } from "./tracing.js";
+import { makeReachable, sourceColumn } from "./tracing.js";
 
 const NOT_ALLOWED = 4403;
 const TRY_AGAIN = 4500;
@@ -22,7 +23,6 @@ function applyToggles() {
     column.hidden = switchedOff.prompt.has(prompt) || switchedOff.model.has(model);
   }
   document.querySelector("#all-hidden").hidden = columns().some((column) => !column.hidden);
-  retrace();
 }
 
 function adoptNewColumns() {
@@ -33,13 +33,16 @@ function adoptNewColumns() {
     adoptAlignment(column);
     drawControls(column);
   }
-  if (fresh.length) applyToggles();
+  if (!fresh.length) return;
+  applyToggles();
+  redraw(fresh);
 }
 
 document.addEventListener("change", ({ target }) => {
   if (!target.closest("#filters")) return;
   switchedOff[target.name][target.checked ? "delete" : "add"](target.value);
   applyToggles();
+  redraw([]);
 });
 
 socket.addEventListener("htmx:wsOpen", ({ detail }) => {

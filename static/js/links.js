@@ -1,59 +1,73 @@
-// Each column's links under the λ on screen, and the cosines that go with them.
+// Each column's links under the method on screen, and everything that is drawn from them.
 import { showAlert } from "./alert.js";
-import { linkByLinearity, SCALE } from "./linearity.js";
-import { retrace, sentencesOf, setLinks } from "./tracing.js";
-
-const WEAK_COSINES = { semantic: 500, lexical: 200, positional: 0 };
+import { clearDiff, drawDiff } from "./diff.js";
+import { linkByLinearity } from "./linearity.js";
+import { drawCosines, drawDropped, drawFlags } from "./marks.js";
+import { method } from "./method.js";
+import { drawRows } from "./rows.js";
+import { retrace, setLinks, sourceColumn, visibleColumns } from "./tracing.js";
 
 const board = document.querySelector("#board");
-const slider = document.querySelector("#linearity");
-const alignments = new WeakMap();
+const rows = document.querySelector("#rows");
+const [showCosines, showDiff, bySentence] = ["show-cosines", "show-diff", "by-sentence"].map((id) =>
+  document.getElementById(id),
+);
 
-export function adoptAlignment(column) {
+export const alignments = new WeakMap();
+
+export function adoptAlignment(column, changes = {}) {
   if (!column.dataset.alignment) return;
-  alignments.set(column, JSON.parse(column.dataset.alignment));
-  relink(column);
+  const alignment = alignments.get(column) ?? JSON.parse(column.dataset.alignment);
+  alignments.set(column, Object.assign(alignment, changes));
+  drawFlags(column, alignment);
 }
 
-function relink(column) {
-  const alignment = alignments.get(column);
-  if (!alignment) return;
-  const { matrix, tier } = alignment;
-  if (!matrix && slider.value !== slider.defaultValue) fetchMatrix(column, alignment);
-  const links = matrix ? linkByLinearity(matrix, tier, slider.valueAsNumber) : alignment.links;
-  setLinks(column, links);
-  if (tier !== "positional") showCosines(column, links, WEAK_COSINES[tier]);
+/** Relink these columns, then renew what depends on all of them. */
+export function redraw(columns = board.querySelectorAll("[data-output]")) {
+  for (const column of columns) {
+    const alignment = alignments.get(column);
+    if (!alignment) continue;
+    const links = currentLinks(column, alignment);
+    setLinks(column, links);
+    if (showCosines.checked) drawCosines(column, links, alignment.tier);
+    if (showDiff.checked) drawDiff(column, links);
+    else clearDiff(column);
+  }
+  const shown = visibleColumns().filter((column) => column !== sourceColumn);
+  drawDropped(shown.map((column) => [column, alignments.get(column)?.flags ?? []]));
+  retrace();
+  board.hidden = bySentence.checked;
+  rows.hidden = !bySentence.checked;
+  rows.replaceChildren();
+  if (bySentence.checked) drawRows(rows, shown);
+}
+
+function currentLinks(column, alignment) {
+  const { matrix, tier, corrections } = alignment;
+  if (method.linearity !== null && !matrix) fetchMatrix(column, alignment);
+  if (method.linearity === null || !matrix) return alignment.links;
+  const isCorrected = ([i, j]) => corrections.some(([a, b]) => a === i && b === j);
+  return [
+    ...linkByLinearity(matrix, tier, method.linearity).filter((link) => !isCorrected(link)),
+    ...corrections.filter(([, , isLinked]) => isLinked).map(([i, j]) => [i, j, matrix[i][j]]),
+  ];
 }
 
 async function fetchMatrix(column, alignment) {
-  if (alignment.isFetching) return;
-  alignment.isFetching = true;
+  if (column.ariaBusy) return;
+  column.ariaBusy = "true";
   try {
     alignment.matrix = await (await fetch(alignment.matrixUrl)).json();
-    relink(column);
-    retrace();
+    redraw([column]);
   } catch {
     showAlert("The links of a long text could not be loaded. Move λ to try again.");
   }
-  alignment.isFetching = false;
+  column.ariaBusy = null;
 }
 
-function showCosines(column, links, weakBelow) {
-  const sentences = sentencesOf(column);
-  for (const [, j, cosine] of links) {
-    const text = (cosine / SCALE).toFixed(2);
-    if (sentences[j].dataset.cosine !== text) sentences[j].dataset.cosine = text;
-    sentences[j].classList.toggle("weak", cosine < weakBelow);
-  }
+for (const control of [method, showCosines, showDiff, bySentence]) {
+  control.addEventListener("change", () => {
+    document.querySelector("main").classList.toggle("shows-cosines", showCosines.checked);
+    redraw();
+  });
 }
-
-slider.addEventListener("input", () => {
-  document.querySelector("#linearity-value").value = slider.valueAsNumber.toFixed(2);
-  for (const link of document.querySelectorAll("[data-export]")) link.search = `linearity=${slider.value}`;
-  for (const column of board.querySelectorAll("[data-output]")) relink(column);
-  retrace();
-});
-
-document.querySelector("#show-cosines").addEventListener("change", ({ target }) => {
-  board.classList.toggle("shows-cosines", target.checked);
-});

@@ -31,7 +31,7 @@ export function retrace() {
   for (const style of ["lit", "pinned"]) trace(style, traced[style]);
 }
 
-function visibleColumns() {
+export function visibleColumns() {
   return [...board.querySelectorAll(".column:not([hidden])")];
 }
 
@@ -55,10 +55,17 @@ function trace(style, sentence) {
   for (const each of marked[style]) each.classList.add(style);
 }
 
-function togglePin(sentence) {
-  trace("pinned", sentence === traced.pinned ? null : sentence);
+// Correcting links takes over a pick on the other side of the pin, by cancelling this event.
+function pick(sentence) {
+  const detail = { pinned: traced.pinned, sentence };
+  const isOurs = board.dispatchEvent(new CustomEvent("pick", { detail, cancelable: true }));
+  if (isOurs) pin(sentence === traced.pinned ? null : sentence);
+}
+
+export function pin(sentence) {
+  trace("pinned", sentence);
   for (const [text, [first]] of Map.groupBy(marked.pinned, (each) => each.closest(".text"))) {
-    if (first === sentence) continue;
+    if (text.contains(sentence)) continue;
     // Level with the pinned sentence where there is room, so that the eye can run across.
     const level = sentence.offsetTop - sentence.closest(".text").scrollTop;
     const margin = Math.max(8, Math.min(level, text.clientHeight - first.offsetHeight - 8));
@@ -94,13 +101,13 @@ board.addEventListener("focusin", (event) => {
 
 board.addEventListener("click", (event) => {
   const sentence = sentenceAt(event);
-  if (sentence && getSelection().isCollapsed) togglePin(sentence);
+  if (sentence && getSelection().isCollapsed) pick(sentence);
 });
 
 board.addEventListener("keydown", (event) => {
   const sentence = sentenceAt(event);
   if (!sentence || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key === "Enter" || event.key === " ") togglePin(sentence);
+  if (event.key === "Enter" || event.key === " ") pick(sentence);
   else if (event.key.startsWith("Arrow")) neighbour(sentence, event.key)?.focus();
   else return;
   event.preventDefault();

@@ -24,6 +24,8 @@ from alignment.words import find_words
         ("    Indented prose. Still prose.", ["Indented prose.", "Still prose."]),
         ("1984. That was the year.", ["1984.", "That was the year."]),
         ("It is 2*3*4 metres.", ["It is 2*3*4 metres."]),
+        ('"All of it. In quotes."', ['"All of it.', 'In quotes."']),
+        ('He said "Go. Now." and left.', ['He said "Go. Now." and left.']),
         ("**Note:**read this", ["Note:read this"]),
         ("| a | b |\n|---|---|\n| c d | e |", ["a", "b", "c d", "e"]),
         ("```\nFenced text. More.\n```", ["Fenced text.", "More."]),
@@ -69,7 +71,7 @@ def test_contractions_compounds_and_figures_are_single_words():
     ]
 
 
-@given(st.text(st.sampled_from([*"ab C.!?\n*_-#>|`[]()1é😀\\\t\r&"]), max_size=80))
+@given(st.text(st.sampled_from([*"ab C“”.!?\n*_-#>|`[]()1é😀\\\t\r&"]), max_size=80))
 def test_any_text_gives_ordered_sentences_that_hold_all_its_words(text):
     for parse in [parse_source, parse_output]:
         document = parse(text, "en")

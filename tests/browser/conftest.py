@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from django.conf import settings
 from django.test import Client
@@ -6,7 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests import chromium
 from tests.processes import Server
 
-expect.set_options(timeout=30_000)
+TIMEOUT = 1000 * int(os.environ.get("MUTSE_TEST_TIMEOUT", "30"))
+expect.set_options(timeout=TIMEOUT)
 
 
 @pytest.fixture(scope="package")
@@ -47,6 +50,7 @@ def open_page(browser, server):
             contexts[-1].add_cookies(
                 [{"name": name, "value": client.cookies[name].value, "url": at.url}]
             )
+        contexts[-1].set_default_timeout(TIMEOUT)
         page = contexts[-1].new_page()
         page.on("pageerror", problems.append)
         page.on("console", check)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from alignment.linearity import link_by_linearity
 from alignment.similarity import Similarity, Tier
+from tests.browser.board import marked, sentence
 from tests.factories import SIMPLE, finished_session
 
 MOVED = "Today tourists buy ice cream on the beach. Fishermen built the harbour. Cats purr."
@@ -14,17 +15,6 @@ MOVED = "Today tourists buy ice cream on the beach. Fishermen built the harbour.
 @pytest.fixture
 def page(open_page, researcher):
     return open_page(researcher, finished_session(researcher, [SIMPLE, MOVED]).get_absolute_url())
-
-
-def sentence(page, column, index):
-    return page.locator(".column").nth(column).locator(f"[data-sentence='{index}']")
-
-
-def marked(page, style="lit"):
-    """The marked sentences' indexes in each column, the source first."""
-    return page.locator(".column").evaluate_all(
-        f"all => all.map(c => [...c.querySelectorAll('.{style}')].map(s => +s.dataset.sentence))"
-    )
 
 
 def test_hovering_any_sentence_lights_its_counterparts_everywhere(page):

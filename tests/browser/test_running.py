@@ -53,7 +53,7 @@ def test_columns_stream_and_finish_apart_through_a_reload(open_page, researcher,
     page.reload()
     expect(column(page, "slow").locator(".draft")).to_have_text("<b>Fishermen built")
     gate.set()
-    expect(column(page, "slow").locator("[data-cosine]")).to_have_text(
+    expect(column(page, "slow").locator("[data-sentence]")).to_have_text(
         "<b>Fishermen built the harbour."
     )
     expect(page.locator("#progress")).to_have_text("2 of 2 done")
@@ -108,7 +108,7 @@ def test_a_column_added_elsewhere_joins_the_open_page(open_page, researcher, scr
     workbench.run_systems(
         session, workbench.systems_for(prompts, [make_model("late", scripted.url)])
     )
-    expect(column(page, "late").locator("[data-cosine]")).to_have_count(4)
+    expect(column(page, "late").locator("[data-sentence]")).to_have_count(4)
     expect(page.get_by_role("checkbox", name="B2")).to_be_checked()
     assert page.locator("[data-output]").count() == Output.objects.count() == 2
 

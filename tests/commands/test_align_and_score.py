@@ -63,3 +63,13 @@ def test_bad_input_exits_with_one_line_and_prints_no_results(tmp_path):
     result = subprocess.run([*MANAGE, "score", path], capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert "bad.jsonl, row 2" in result.stderr
+
+
+def test_align_is_auto_by_default_and_prints_flags(command):
+    rows = [{"source": SOURCE, "output": "Fishermen built the harbour in 1950."}]
+    [row] = command("align", rows)
+    assert row["flags"] == [
+        {"kind": "dropped", "source": 1},
+        {"kind": "dropped", "source": 2},
+        {"kind": "number", "output": 0, "detail": "1950"},
+    ]

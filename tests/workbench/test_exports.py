@@ -83,3 +83,19 @@ def test_excel_is_told_the_encoding_and_text_survives(own, session):
 
 def test_only_the_owner_exports_the_ratings_of_others(as_user, colleague, session):
     assert export(as_user(colleague), session, "ratings.csv").empty
+
+
+def test_exports_name_the_method_and_mark_corrections_and_flags(own, session):
+    correct = reverse("correct_link", args=[session.outputs.last().pk])
+    assert export(own, session, "flags.csv")[["kind", "source_index"]].values.tolist() == [
+        ["dropped", 1]
+    ]
+    own.post(correct, {"source": 1, "output": 1, "is_linked": "true"})
+    own.post(correct, {"source": 2, "output": 0, "is_linked": "false"})
+    assert own.post(correct, {"source": 3, "output": 0}).status_code == 400
+    for query, method in [({}, "auto"), ({"linearity": 0}, "linearity")]:
+        links = export(own, session, "links.csv", **query).query("model == 'model-1'")
+        assert links[["source_index", "manual", "method"]].values.tolist() == [
+            [0, False, method],
+            [1, True, method],
+        ]

@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management import CommandError
 
 from alignment.linearity import DEFAULT_LINEARITY, MAX_LINEARITY, link_by_linearity
-from alignment.similarity import compare
 from evaluations.analysis import embedder
 from evaluations.exchange.pairs import read_pairs
 from evaluations.management.base import MutseCommand
+from evaluations.metrics.fidelity.review import review
 
 
 class Command(MutseCommand):
@@ -16,23 +16,26 @@ class Command(MutseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--method", choices=["linearity"])
-        parser.add_argument("--linearity", type=float, default=DEFAULT_LINEARITY, metavar="λ")
+        parser.add_argument("--method", choices=["auto", "linearity"], help="default: auto")
+        parser.add_argument("--linearity", type=float, metavar="λ", help="implies that method")
 
-    def handle(self, *args: Any, file: Path, linearity: float, **options: Any) -> None:
-        if not 0 <= linearity <= MAX_LINEARITY:
+    def handle(
+        self, *args: Any, file: Path, method: str | None, linearity: float | None, **options: Any
+    ) -> None:
+        if linearity is None:
+            linearity = DEFAULT_LINEARITY if method == "linearity" else None
+        elif method == "auto":
+            raise CommandError("--linearity does not go with --method auto.")
+        elif not 0 <= linearity <= MAX_LINEARITY:
             raise CommandError(f"--linearity must be from 0 to {MAX_LINEARITY:g}.")
         for pair in read_pairs(file, needs_source=True):
             assert pair.source
             source, output = pair.source.sentences, pair.output.sentences
-            similarity = compare(source, output, embedder())
-            links = link_by_linearity(similarity, linearity)
+            found = review(source, output, (pair.language, pair.output_language), embedder())
+            links = found.links
+            if linearity is not None:
+                links = link_by_linearity(found.similarity, linearity)
+            texts = {"id": pair.id, "source": source, "output": output}
             self.print_json(
-                {
-                    "id": pair.id,
-                    "source": source,
-                    "output": output,
-                    "tier": similarity.tier,
-                    "links": links,
-                }
+                texts | {"tier": found.similarity.tier, "links": links, "flags": found.flags}
             )

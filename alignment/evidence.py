@@ -1,0 +1,126 @@
+"""What speaks for each link, as named features. weights.json holds a weight for each name.
+
+Matrices have a row for each output sentence and a column for each source sentence or span.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from alignment.chain import MAX_SPAN, MOVES, Posterior
+from alignment.overlap import Overlap
+
+Features = Iterator[tuple[str, Any]]
+
+TYPICAL_LENGTH = 60
+# What a text is taken to be like before it is read, and how many sentences that belief is worth.
+USUAL_RATES = {"unlinked": 0.05, "merge": 0.03, "jump": 0.1, "split": 0.2}
+BELIEF_SENTENCES = 4
+
+
+class Evidence:
+    """What the two texts alone say."""
+
+    def __init__(self, source: Sequence[str], output: Sequence[str], cosines: Any) -> None:
+        self.cosines = cosines
+        self.overlap = Overlap(source, output)
+        # Padded, so that ratios between very short sentences stay moderate.
+        self.source_lengths = np.array([len(each) + 10 for each in source], np.float32)
+        self.output_lengths = np.array([[len(each) + 10] for each in output], np.float32)
+        self.length = np.log(self.output_lengths / TYPICAL_LENGTH)
+        self.introduces = np.array([[each.endswith(":")] for each in output])
+        self.sizes = range(1, min(MAX_SPAN, len(source)) + 1)
+        self.shared = {size: self.overlap.shared(size) for size in self.sizes}
+        self.closeness = float(self._letter_cosines(1).max(axis=1).mean())
+
+    def span_features(self, size: int) -> Features:
+        meaning = np.maximum.reduce(_members(self.cosines, size))
+        letters = self._letter_cosines(size)
+        best_match = (meaning + letters).max(axis=0)
+        span_lengths = sum(_members(self.source_lengths, size))
+        yield "meaning", meaning
+        yield "meaning × length", meaning * self.length
+        yield "meaning × closeness", meaning * self.closeness
+        yield "letters × length", np.sqrt(letters) * self.length
+        yield "neighbours mean the same", _beside(meaning)
+        yield "output found in span", np.sqrt(self.shared[size] / self.overlap.output_mass)
+        yield "output longer than span", np.maximum(np.log(self.output_lengths / span_lengths), 0)
+        yield "span's best match", meaning + letters >= best_match
+        yield "span's best score", best_match
+        yield "neighbours match span", _beside(np.sqrt(letters))
+        yield "introduces a match", self.introduces * np.pad(np.sqrt(letters[1:]), [(0, 1), (0, 0)])
+        if size > 1:
+            mass, shorter = self.overlap.source_mass(1), self.shared[size - 1]
+            first = (self.shared[size] - shorter[:, 1:]) / mass[: 1 - size]
+            last = (self.shared[size] - shorter[:, :-1]) / mass[size - 1 :]
+            yield "merge of two" if size == 2 else "merge of three", 1
+            yield "both ends contribute", np.sqrt(np.maximum(np.minimum(first, last), 0))
+
+    def _letter_cosines(self, size: int) -> Any:
+        return self.shared[size] / np.sqrt(
+            self.overlap.output_mass * self.overlap.source_mass(size)
+        )
+
+
+class Reading:
+    """The evidence, and what an earlier pass learnt: this text's habits, and what is taken."""
+
+    def __init__(self, evidence: Evidence, earlier: Posterior | None = None) -> None:
+        self.evidence = evidence
+        links = np.zeros_like(evidence.cosines)
+        self.habits = dict.fromkeys(USUAL_RATES, 0.0)
+        if earlier:
+            links = np.where(earlier.links > 0.01, earlier.links, 0).astype(np.float32)
+            self.habits = _habits(earlier)
+        given = links * evidence.output_lengths
+        self.fill = (given.sum(axis=0) - given + evidence.output_lengths) / evidence.source_lengths
+        self.fresh = np.sqrt(evidence.overlap.found_only_here(links))
+
+    def span_features(self, size: int) -> Features:
+        yield from self.evidence.span_features(size)
+        yield "span overfilled", np.log(np.maximum(sum(_members(self.fill, size)) / size, 1))
+        yield "span found only here", sum(_members(self.fresh, size)) / size
+        yield "habit of merging", (size - 1) * self.habits["merge"]
+
+    def unlinked_features(self) -> Features:
+        yield "unlinked", 1
+        yield "unlinked × length", self.evidence.length[:, 0]
+        yield "unlinked × closeness", self.evidence.closeness
+        yield "habit of adding", self.habits["unlinked"]
+
+    def move_features(self) -> Features:
+        yield "jump forward", MOVES > 1
+        yield "jump back", MOVES < 0
+        yield "jump distance", np.log(np.maximum(np.maximum(MOVES - 1, -MOVES), 1))
+        yield "habit of jumping", ((MOVES > 1) | (MOVES < 0)) * self.habits["jump"]
+        yield "habit of splitting", (MOVES == 0) * self.habits["split"]
+
+
+def _members(by_source: Any, size: int) -> list[Any]:
+    """The values of each span's first sentence, those of its second, and so on."""
+    spans = by_source.shape[-1] - size + 1
+    return [by_source[..., offset : offset + spans] for offset in range(size)]
+
+
+def _beside(by_output: Any) -> Any:
+    """The sum of the rows before and after each row."""
+    padded = np.pad(by_output, [(1, 1), (0, 0)])
+    return padded[:-2] + padded[2:]
+
+
+def _habits(earlier: Posterior) -> dict[str, float]:
+    """The log of how much more often than usual this text does each thing."""
+    links, linked = earlier.links, 1 - earlier.unlinked
+    stays, steps = (links[:-1] * links[1:]).sum(), (links[:-1, :-1] * links[1:, 1:]).sum()
+    counts = {
+        "unlinked": earlier.unlinked.sum(),
+        "merge": earlier.spans[:, 1:].sum(),
+        "jump": max(linked[:-1] @ linked[1:] - stays - steps, 0),
+        "split": stays,
+    }
+    sentences = len(links) + BELIEF_SENTENCES
+    return {
+        name: float(np.log((counts[name] / usual + BELIEF_SENTENCES) / sentences))
+        for name, usual in USUAL_RATES.items()
+    }

@@ -1,0 +1,48 @@
+"""What the benchmarks share: their data folder, the embedding model, and a way to print."""
+
+import argparse
+import json
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import django
+
+
+def arguments(description: str | None, **switches: str) -> argparse.Namespace:
+    """Parses the command line, and sets Django up on a data folder of its own."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder described in docs/figures.md")
+    for name, meaning in switches.items():
+        parser.add_argument(f"--{name}", action="store_true", help=meaning)
+    parsed = parser.parse_args()
+    parsed.scratch = tempfile.TemporaryDirectory(prefix="mutse-benchmark-")
+    os.environ |= {
+        "MUTSE_DATA_DIR": parsed.scratch.name,
+        "DJANGO_SETTINGS_MODULE": "mutse.settings",
+    }
+    django.setup()
+    return parsed
+
+
+def read_lines(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in [header, ["---"] * len(header)]:
+        print(f"| {' | '.join(row)} |")
+    for cells in rows:
+        texts = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
+        print(f"| {' | '.join(texts)} |", flush=True)
+    print()
