@@ -58,6 +58,11 @@ class Document:
         return " ".join(self.sentences)
 
     @cached_property
+    def plain(self) -> str:
+        """As written, less its Markdown marks."""
+        return "\n".join(block.text for block in self.blocks)
+
+    @cached_property
     def words(self) -> list[str]:
         return find_words(self.text)
 

@@ -23,9 +23,15 @@ MARKDOWN = (
 )
 TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪‣●][ \t]*", re.MULTILINE)
 YEAR_OPENING_A_LINE = re.compile(r"^([ \t]*\d{4,})([.)])", re.MULTILINE)
-MULTIPLICATION_SIGN = re.compile(r"(?<=\d)\*(?=\d)")
+# Between two letters or digits, asterisks are arithmetic.
+INNER_ASTERISKS = re.compile(r"(?<=\b\w)\*\*?(?=\w\b)|(?<=\d)\*\*?(?=\d)")
+FENCE_AROUND_ALL = re.compile(r"\s*```\w*\n((?:(?!```).)*)```\s*", re.DOTALL)
+NUMBERING = re.compile(r"\s*\d{1,2}(\.\d{1,2})*[.)]\s+(?=\D)")
+ORDINAL_DATE = re.compile(
+    r"^(\d\d?)\.(?= (Jan|Feb|Mär|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez))", re.MULTILINE
+)
 # Asterisks hugging a word that CommonMark did not pair, as in "**Note:**text" or a cut-off reply.
-UNPAIRED_BOLD = re.compile(r"\*\*(?=\w)|(?<=[\w:.!?])\*\*")
+UNPAIRED_BOLD = re.compile(r"(?<!\w)\*\*(?=\w)|(?<=[:.!?])\*\*|(?<=\w)\*\*(?!\w)")
 QUOTE_MARK = re.compile(r'["“”„«»]')
 QUOTED = re.compile(rf"{QUOTE_MARK.pattern}.*{QUOTE_MARK.pattern}")
 
@@ -52,8 +58,10 @@ def _parse(text: str, language: str, *, maybe_wrapped: bool) -> Document:
 
 
 def _protect_prose(text: str) -> str:
-    text = TYPED_BULLET.sub(r"\1- ", unicodedata.normalize("NFC", text))
-    return MULTIPLICATION_SIGN.sub(r"\\*", YEAR_OPENING_A_LINE.sub(r"\1\\\2", text))
+    fenced = FENCE_AROUND_ALL.fullmatch(text)
+    text = TYPED_BULLET.sub(r"\1- ", unicodedata.normalize("NFC", fenced[1] if fenced else text))
+    text = ORDINAL_DATE.sub(r"\1\\.", YEAR_OPENING_A_LINE.sub(r"\1\\\2", text))
+    return INNER_ASTERISKS.sub(lambda marks: r"\*" * len(marks[0]), text)
 
 
 def _leaves(tokens: Sequence[Token]) -> Iterator[tuple[str, int, int | None, list[Token]]]:
@@ -121,10 +129,13 @@ def _unwrap(text: str) -> str:
 def _split(text: str, language: str) -> list[tuple[int, int]]:
     spans = []
     for line in re.finditer(r"[^\n]+", text):
-        for start, end in _boundaries(line[0], language):
-            sentence = line[0][start:end]
+        # A heading's own number, as in "**1. Background**", is a list marker too.
+        number = not ORDINAL_DATE.match(line[0]) and NUMBERING.match(line[0])
+        rest = line[0][number.end() :] if number else line[0]
+        for start, end in _boundaries(rest, language):
+            sentence = rest[start:end]
             if WORD.search(sentence):
-                start += line.start()
+                start += line.end() - len(rest)
                 indent = len(sentence) - len(sentence.lstrip())
                 spans.append((start + indent, start + len(sentence.rstrip())))
     return spans

@@ -6,11 +6,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from evaluations.models import EvaluationSession, Output, User
+from evaluations.models import EvaluationSession, Output, Study, User
 
 
 class UserRequest(HttpRequest):
@@ -42,8 +42,21 @@ def visible_sessions(user: User) -> QuerySet[EvaluationSession]:
     return EvaluationSession.objects.filter(_owned_by(user) | Q(is_shared=True))
 
 
-def owns(user: User, session: EvaluationSession) -> bool:
-    return session.owner_id == user.pk or (session.owner_id is None and user.is_administrator)
+def visible_studies(user: User) -> QuerySet[Study]:
+    require_lab(user)
+    return Study.objects.filter(_owned_by(user) | Q(is_shared=True))
+
+
+def study_to_read(user: User, pk: int) -> Study:
+    return get_object_or_404(visible_studies(user), pk=pk)
+
+
+def study_to_change(user: User, pk: int) -> Study:
+    return get_object_or_404(visible_studies(user).filter(_owned_by(user)), pk=pk)
+
+
+def owns(user: User, work: EvaluationSession | Study) -> bool:
+    return work.owner_id == user.pk or (work.owner_id is None and user.is_administrator)
 
 
 def session_to_read(user: User, pk: int) -> EvaluationSession:
@@ -55,7 +68,8 @@ def session_to_change(user: User, pk: int) -> EvaluationSession:
 
 
 def output_to_read(user: User, pk: int) -> Output:
-    return get_object_or_404(Output, pk=pk, session__in=visible_sessions(user))
+    is_visible = Exists(visible_sessions(user).filter(pk=OuterRef("session")))
+    return get_object_or_404(Output.objects.shown().filter(is_visible), pk=pk)
 
 
 def _owned_by(user: User) -> Q:

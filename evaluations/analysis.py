@@ -4,15 +4,19 @@ from functools import cache
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from alignment.document import MAX_WORDS, Document
 from alignment.embedding import Embedder
 from alignment.languages import output_language
 from alignment.parsing import parse_output
 from alignment.similarity import Tier
-from evaluations.metrics.fidelity.changes import count_changes
+from evaluations.metrics.fidelity.changes import count_changes, meaning_kept
 from evaluations.metrics.fidelity.review import review
 from evaluations.metrics.readability import Metrics, count, readability
+from evaluations.metrics.references import reference_scores, tally
 from evaluations.models import Analysis, EvaluationSession, Output
 from evaluations.models.outputs import MATRIX_TYPE
 
@@ -43,20 +47,29 @@ def measure(document: Document, language: str, source_words: int | None = None) 
 
 
 def analyse(output: Output, session: EvaluationSession) -> Analysis:
-    source, document = session.document, output.document
+    if not output.blocks:  # An import leaves the splitting until now.
+        output.blocks = read_output(output.text, session.language).to_json()
+    source, document = session.document, Document.from_json(output.blocks)
+    texts = source.sentences, document.sentences
     language = output_language(document.text, source.text, session.language)
-    found = review(source.sentences, document.sentences, (session.language, language), embedder())
-    similarity = found.similarity
-    changes = count_changes(source.sentences, document.sentences, found.links, found.flags)
+    found = review(*texts, (session.language, language), embedder())
+    is_semantic = found.similarity.tier == Tier.SEMANTIC
+    tallies = tally(source, document, session.references)
     return Analysis(
         output_id=output.pk,
-        tier=similarity.tier,
-        embedding_model=embedder().name if similarity.tier == Tier.SEMANTIC else "",
-        metrics=measure(document, language, session.metrics["words"]) | changes,
+        tier=found.similarity.tier,
+        embedding_model=embedder().name if is_semantic else "",
+        metrics={
+            **measure(document, language, session.metrics["words"]),
+            **count_changes(*texts, found.links, found.flags),
+            "meaning": meaning_kept(*texts, found.links, embedder()) if is_semantic else None,
+            **reference_scores([tallies]),
+        },
+        tallies=tallies,
         links=found.links,
         flags=found.flags,
         output_sentences=len(document.sentences),
-        matrix=similarity.matrix.astype(MATRIX_TYPE).tobytes(),
+        matrix=found.similarity.matrix.astype(MATRIX_TYPE).tobytes(),
     )
 
 
@@ -64,5 +77,9 @@ def analyse(output: Output, session: EvaluationSession) -> Analysis:
 def store_analysis(output: Output, analysis: Analysis | None) -> None:
     """Dropped if the output was retried or deleted meanwhile. None records a failed attempt."""
     unchanged = Output.objects.filter(pk=output.pk, version=output.version)
-    if unchanged.change(needs_analysis=False) and analysis:
+    finished_at = Coalesce("finished_at", Value(timezone.now()))
+    if (
+        unchanged.change(needs_analysis=False, blocks=output.blocks, finished_at=finished_at)
+        and analysis
+    ):
         analysis.save()

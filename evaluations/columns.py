@@ -72,21 +72,23 @@ def links_json(linked: LinkedOutput) -> dict[str, Any]:
 def columns_for(
     user: User, session: EvaluationSession, only: Collection[int] | None = None
 ) -> list[Column]:
-    outputs = session.outputs.select_related("system", "analysis")
+    outputs = session.outputs.shown().select_related("system", "analysis")
     shown = list(outputs if only is None else outputs.filter(pk__in=only))
-    sheets = sheets_for(user, Round.objects.workbench(), [output.pk for output in shown])
+    sheets = sheets_for(user.pk, Round.objects.workbench().pk, [output.pk for output in shown])
     corrections = corrections_by_output(user.corrections.filter(output__session=session))
     return [Column(session, each, sheets[each.pk], corrections[each.pk]) for each in shown]
 
 
 def header_context(user: User, session: EvaluationSession) -> dict[str, Any]:
-    rows = list(session.outputs.values_list("system__prompt_name", "system__model_label", "state"))
+    rows = list(
+        session.outputs.shown().values_list("system__prompt_name", "system__model_label", "state")
+    )
     states = [state for _, _, state in rows]
     return {
         "session": session,
         "is_owner": access.owns(user, session),
         "filters": {
-            "prompt": list(dict.fromkeys(prompt for prompt, _, _ in rows)),
+            "prompt": list(dict.fromkeys(prompt or "imported" for prompt, _, _ in rows)),
             "model": list(dict.fromkeys(model for _, model, _ in rows)),
         },
         "total": len(states),
@@ -101,7 +103,7 @@ def render_changes(
 ) -> tuple[str, dict[int, int]]:
     """HTML for the columns that differ from the versions shown, and the versions it holds."""
     session = access.session_to_read(user, session_id)
-    versions = session.outputs.values_list("pk", "version")
+    versions = session.outputs.shown().values_list("pk", "version")
     stale = [pk for pk, version in versions if shown.get(pk) != version]
     if not stale:
         return "", {}

@@ -1,7 +1,8 @@
 """How figures are named, explained and formatted on pages."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from evaluations.metrics.readability import Metrics
 
@@ -13,8 +14,10 @@ class Figure:
     name: str
     explanation: str
     decimals: int = 0
+    higher_is_better: bool = False
     depends_on_language: bool = False
     is_share: bool = False
+    is_main: bool = False  # in a study's table before "all figures" is asked for
 
     def format(self, value: float | None, sign: str = "") -> str:
         if value is None:
@@ -34,6 +37,7 @@ FIGURES = [
         "Compression ratio",
         "Output words ÷ source words. Below 1 is shorter than the source.",
         2,
+        is_main=True,
     ),
     Figure(
         "fkgl",
@@ -42,13 +46,16 @@ FIGURES = [
         "The US school year needed to read it. Lower is easier. English only.",
         1,
         depends_on_language=True,
+        is_main=True,
     ),
     Figure(
         "fre",
         "Reading Ease",
         "Reading Ease",
         "From sentence and word length. Higher is easier; 60 to 70 is plain prose.",
+        higher_is_better=True,
         depends_on_language=True,
+        is_main=True,
     ),
     Figure(
         "lix",
@@ -62,8 +69,34 @@ FIGURES = [
         "Covered",
         "Source covered",
         "The share of the source, by length, in sentences that the output has a link to.",
+        higher_is_better=True,
         is_share=True,
+        is_main=True,
     ),
+]
+_good = partial(Figure, higher_is_better=True, is_main=True)
+# Means over many texts bear one more decimal than a single count.
+STUDY_FIGURES = [
+    *(replace(figure, decimals=max(figure.decimals, 1)) for figure in FIGURES),
+    _good(
+        "meaning", "Meaning", "Meaning kept", "Cosine of linked sentences; a dropped one is 0.", 2
+    ),
+    Figure("flag_count", "Flags", "Flags", "Hints of every kind, for each text.", 2, is_main=True),
+    *(
+        Figure(kind, kind.title(), f"Sentences {kind}", "For each text.", 2)
+        for kind in ["added", "dropped"]
+    ),
+    *(
+        Figure(f"{kind}_flags", kind.title(), f"{kind.title()} flags", "For each text.", 2)
+        for kind in ["chatter", "number", "name", "negation"]
+    ),
+    _good("sari", "SARI", "SARI", "Words added, kept and deleted as the references did.", 1),
+    _good("bleu", "BLEU", "BLEU", "Word n-grams shared with the references.", 1),
+    _good("chrf", "chrF", "chrF", "Character n-grams shared with the references.", 1),
+    _good("rating", "Rating", "Mean rating", "The weighted percentage, of full ratings only.", 1),
+    Figure("seconds", "Seconds", "Seconds", "For each output.", 1, is_main=True),
+    Figure("tokens", "Tokens", "Tokens", "Sent and received, for each output.", is_main=True),
+    Figure("cost", "Cost", "Cost", "For each output, at the prices in Settings.", 5, is_main=True),
 ]
 
 

@@ -75,6 +75,21 @@ class SessionForm(forms.ModelForm[EvaluationSession]):
             "is_shared": "Every researcher can then read, rate and export it. Only you change it.",
         }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.study_id:  # shared with its study, or not at all
+            del self.fields["is_shared"]
+
+
+class PastedOutputForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="The column's heading, such as “My version”.")
+    text = forms.CharField(widget=forms.Textarea({"dir": "auto", "rows": 14}))
+
+    def clean_text(self) -> str:
+        text: str = self.cleaned_data["text"].replace("\r\n", "\n")
+        workbench.read_source(text, "en")
+        return text
+
 
 class LinearityForm(forms.Form):
     linearity = forms.FloatField(min_value=0, max_value=MAX_LINEARITY, required=False)
@@ -83,6 +98,10 @@ class LinearityForm(forms.Form):
 class AnswerForm(forms.Form):
     # The largest whole number that JavaScript holds exactly.
     revision = forms.IntegerField(min_value=1, max_value=2**53 - 1)
+
+    @property
+    def first_error(self) -> str:
+        return str(next(iter(self.errors.values()))[0])
 
 
 class NoteForm(AnswerForm):

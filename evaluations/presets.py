@@ -109,7 +109,7 @@ def install_presets(**kwargs: object) -> None:
     """Once only, so that what a lab deletes stays deleted."""
     if Round._meta.db_table not in connection.introspection.table_names() or Round.objects.exists():
         return
-    Round.objects.create(is_workbench=True)
+    Round.objects.create(name="workbench", is_workbench=True)
     for level, instruction in PROMPTS:
         name = level or "Plain language"
         Prompt.objects.create(name=name, level=level, instruction=instruction + _RULES)

@@ -1,13 +1,18 @@
 """Saving a rater's answers, and reading them back as a sheet for each output."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import Count
 
 from evaluations.metrics.overall import Overall, overall_score
-from evaluations.models import Criterion, Note, Rating, Round, User
+from evaluations.models import Criterion, Note, Rating, Round
+from evaluations.models.outputs import OutputQuerySet
+from evaluations.models.ratings import FIRST_SHOWING
 
 AnswerT = TypeVar("AnswerT", Rating, Note)
 
@@ -36,13 +41,40 @@ def save_answer(model: type[AnswerT], value: Any, revision: int, **key: Any) -> 
     return answer
 
 
-def sheets_for(rater: User, round_: Round, output_ids: Iterable[int]) -> dict[int, Sheet]:
+def sheets_for(
+    rater_id: int, round_id: int, output_ids: Iterable[int], showing: int = FIRST_SHOWING
+) -> dict[int, Sheet]:
     output_ids = list(output_ids)
-    criteria = list(round_.criteria.in_use())
-    theirs = {"rater": rater, "round": round_, "output__in": output_ids}
+    criteria = list(Criterion.objects.filter(round=round_id).in_use())
+    theirs = {"rater": rater_id, "round": round_id, "output__in": output_ids, "showing": showing}
     ratings = {(r.output_id, r.criterion_id): r for r in Rating.objects.filter(**theirs)}
     notes = {note.output_id: note for note in Note.objects.filter(**theirs)}
     return {
         pk: Sheet([(each, ratings.get((pk, each.pk))) for each in criteria], notes.get(pk))
         for pk in output_ids
     }
+
+
+def mean_ratings(outputs: OutputQuerySet) -> dict[int, float]:
+    """By output: the mean weighted percentage of the raters who rated it fully, in any round."""
+    criteria = defaultdict(list)
+    for criterion in Criterion.objects.in_use():
+        criteria[criterion.round_id].append(criterion)
+    excluded = set(Round.objects.values_list("pk", "excluded_raters"))
+    sheets: defaultdict[tuple[int, int, int], dict[int, float | None]] = defaultdict(dict)
+    ratings = Rating.objects.filter(output__in=outputs, showing=FIRST_SHOWING)
+    for output, round_id, rater, scale, value in ratings.values_list(
+        "output", "round", "rater", "criterion", "value"
+    ):
+        sheets[output, round_id, rater][scale] = value
+    percents = defaultdict(list)
+    for (output, round_id, rater), values in sheets.items():
+        overall = overall_score((each, values.get(each.pk)) for each in criteria[round_id])
+        if overall.is_complete and (round_id, rater) not in excluded:
+            percents[output].append(overall.percent or 0)
+    return {output: fmean(found) for output, found in percents.items()}
+
+
+def count_ratings(outputs: OutputQuerySet) -> dict[str, int]:
+    ratings = Rating.objects.filter(output__in=outputs, value__isnull=False)
+    return ratings.aggregate(ratings=Count("pk"), raters=Count("rater", distinct=True))

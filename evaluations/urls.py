@@ -4,7 +4,18 @@ from django.contrib.auth import views as auth
 from django.urls import URLPattern, URLResolver, include, path, reverse_lazy
 
 from evaluations.generation.consumer import SessionConsumer
-from evaluations.views import accounts, comparison, exports, history, linking, ratings, runs
+from evaluations.views import (
+    accounts,
+    comparison,
+    exports,
+    history,
+    linking,
+    ratings,
+    results,
+    runs,
+    studies,
+    uploads,
+)
 
 password_change = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("home")
@@ -20,9 +31,28 @@ session_patterns: list[URLPattern | URLResolver] = [
     path("delete/", history.delete, name="delete_session"),
     path("again/", runs.run_again, name="run_again"),
     path("add/", runs.add_systems, name="add_systems"),
+    path("paste/", runs.paste_output, name="paste_output"),
     path("export/<str:name>", exports.export, name="export"),
     path("", include(actions)),
     path("outputs/<int:output>/", include(actions)),
+]
+
+study_patterns = [
+    path("", results.study, name="study"),
+    path("compare/", results.comparison, name="study_comparison"),
+    path("outputs/", results.outputs, name="study_outputs"),
+    path("texts/", results.texts, name="study_texts"),
+    path("results/<str:name>", results.result_file, name="study_result_file"),
+    path("export/<str:name>", exports.export_study, name="export_study"),
+    path("upload/", uploads.upload, name="upload_more"),
+    path("run/", studies.run, name="run_study"),
+    path("progress/", studies.progress, name="study_progress"),
+    path("edit/", studies.edit, name="edit_study"),
+    path("delete/", studies.delete, name="delete_study"),
+    *(
+        path(f"{name}/", studies.act, {"action": name}, name=f"{name}_study")
+        for name in studies.ACTIONS
+    ),
 ]
 
 urlpatterns = [
@@ -30,6 +60,11 @@ urlpatterns = [
     path("run/", runs.run, name="run"),
     path("history/", history.history, name="history"),
     path("sessions/<int:pk>/", include(session_patterns)),
+    path("studies/", studies.studies, name="studies"),
+    path("studies/new/", uploads.upload, name="upload"),
+    path("studies/new/<uuid:batch>/", uploads.preview, name="preview"),
+    path("studies/<int:pk>/", include(study_patterns)),
+    path("document/", uploads.document_text, name="document_text"),
     path("outputs/<int:pk>/", comparison.details, name="output_details"),
     path("outputs/<int:pk>/matrix/", comparison.matrix, name="output_matrix"),
     path("outputs/<int:pk>/links/", linking.correct, name="correct_link"),

@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from alignment.document import Document, TextTooLarge
 from alignment.languages import detect_language
 from alignment.parsing import parse_source
+from alignment.words import WORD
 from evaluations.analysis import embedder, measure
 from evaluations.generation.claims import UNCLAIMED
 from evaluations.models import (
@@ -27,6 +28,7 @@ MAX_OUTPUTS = 100
 RESULT_FIELDS = [
     *["error", "finish_reason", "base_url", "served_model", "prompt_tokens", "completion_tokens"],
     *["seconds", "finished_at", "text", "blocks", "reasoning", "raw_reply", "needs_analysis"],
+    *["cost", "times_requeued"],
 ]
 
 
@@ -56,7 +58,9 @@ def build_session(text: str, language: str = "", **fields: Any) -> EvaluationSes
 
 
 def systems_for(prompts: Iterable[Prompt], models: Sequence[LanguageModel]) -> list[System]:
-    return [System.objects.of(prompt, model) for prompt in prompts for model in models]
+    return [
+        *dict.fromkeys(System.objects.of(prompt, model) for prompt in prompts for model in models)
+    ]
 
 
 def check_output_count(count: int) -> None:
@@ -72,8 +76,9 @@ def run_systems(session: EvaluationSession, systems: Iterable[System]) -> int:
     """Store a pending output for each system that the session lacks, and say how many."""
     if not session.pk:
         session.save()
-    present = list(session.outputs.values_list("system", flat=True))
-    new = [system for system in systems if system.pk not in present]
+    # By name: an edit in the catalogue must not make an old pair run, and be paid for, again.
+    present = [str(output) for output in session.outputs.select_related("system")]
+    new = [system for system in systems if str(system) not in present]
     check_output_count(len(present) + len(new))
     Output.objects.bulk_create(
         Output(session=session, system=system, provider_id=system.provider_id) for system in new
@@ -88,14 +93,48 @@ def cancel(outputs: OutputQuerySet) -> None:
 @transaction.atomic
 def retry(outputs: OutputQuerySet) -> None:
     """Under the model's present settings, because mending those is how most failures end."""
-    blank = {name: Output._meta.get_field(name).get_default() for name in RESULT_FIELDS}  # type: ignore[union-attr]
+    for output in outputs.retryable().filter(session__study=None).select_related("system"):
+        current = output.system.with_current_model()
+        if not Output.objects.filter(session=output.session_id, system=current).exists():
+            outputs.filter(pk=output.pk).update(system=current, provider=current.provider_id)
+    requeue(outputs.exclude(provider__is_for_command=True))
+
+
+@transaction.atomic
+def requeue(outputs: OutputQuerySet) -> None:
+    blank = Output()
     for derived in (Analysis, Correction):
         derived.objects.filter(output__in=outputs.retryable()).delete()
-    for system in System.objects.filter(pk__in=outputs.retryable().values("system")):
-        current = system.with_current_model()
-        outputs.retryable().filter(system=system).change(
-            state=Output.State.PENDING, system=current, provider=current.provider_id, **blank
-        )
+    fields = {name: getattr(blank, name) for name in RESULT_FIELDS}
+    outputs.retryable().change(state=Output.State.PENDING, **fields)
+
+
+def imported_output(session: EvaluationSession, system: System, text: str) -> Output:
+    """Unsaved. An empty one is kept as a failure, so that its system's results show it."""
+    has_words = bool(WORD.search(text))
+    return Output(
+        session=session,
+        system=system,
+        origin=Output.Origin.IMPORTED,
+        state=Output.State.DONE if has_words else Output.State.FAILED,
+        error="" if has_words else "The imported output is empty.",
+        text=text,
+        needs_analysis=has_words,
+        rank=session.position,
+    )
+
+
+@transaction.atomic
+def add_pasted(session: EvaluationSession, name: str, text: str) -> None:
+    system = System.objects.imported(name)
+    if session.outputs.filter(system=system).exists():
+        raise ValidationError("The session has a column of this name already.")
+    check_output_count(session.outputs.count() + 1)
+    output = imported_output(session, system, text)
+    output.rank = 0
+    output.save()
+    if session.study:
+        session.study.systems.add(system)
 
 
 def reanalyse(outputs: OutputQuerySet) -> None:

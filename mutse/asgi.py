@@ -1,10 +1,20 @@
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.template.utils import get_app_template_dirs
+from servestatic import ServeStaticASGI
+
+PAGE_THREADS = 16
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mutse.settings")
-pages = get_asgi_application()
+# Django's own ASGI handler gives each request a new thread and database connection, and changes
+# thread for each middleware. A pool of lasting threads saves a rating several times as fast.
+pages = ServeStaticASGI(WSGIMiddleware(get_wsgi_application(), workers=PAGE_THREADS))  # type: ignore[arg-type]
+for folder in [*get_app_template_dirs("static"), *settings.STATICFILES_DIRS]:
+    pages.add_files(folder, prefix=settings.STATIC_URL)
 
 # These import models, so Django must be set up first.
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402

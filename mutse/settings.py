@@ -29,7 +29,7 @@ EMBEDDING_MODEL = env.str(
 
 INSTALLED_APPS = [
     "evaluations",
-    "servestatic",
+    "campaigns",
     "django_htmx",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -42,7 +42,6 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "mutse.middleware.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -74,6 +73,7 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "mutse.sqlite3",
+        "CONN_MAX_AGE": None,
         "OPTIONS": {
             # A transaction that reads and then writes would otherwise fail at once when busy.
             "transaction_mode": "IMMEDIATE",
@@ -99,10 +99,10 @@ SESSION_COOKIE_NAME = "mutse_session"
 CSRF_COOKIE_NAME = "mutse_csrf"
 # Room for a text far past the word limit, so that the form can refuse it and hand it back.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
-SERVESTATIC_USE_FINDERS = True
 
 USE_I18N = False
 TIME_ZONE = "UTC"

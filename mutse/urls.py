@@ -19,4 +19,5 @@ urlpatterns = [
     ),
     path("settings/", admin.site.urls),
     path("", include("evaluations.urls")),
+    path("", include("campaigns.urls")),
 ]

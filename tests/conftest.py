@@ -20,7 +20,7 @@ def no_stored_keys(settings):
     (settings.DATA_DIR / "provider-keys.json").unlink(missing_ok=True)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def embedder():
     return analysis.embedder()
 

@@ -1,11 +1,17 @@
 import asyncio
+import json
 
 from asgiref.sync import async_to_sync
 
 from evaluations import workbench
 from evaluations.analysis import analyse, read_output, store_analysis
+from evaluations.exchange.corpus import read_corpus
+from evaluations.exchange.files import File
+from evaluations.exchange.mapping import guess_roles
+from evaluations.exchange.tables import read_table
 from evaluations.generation.background import Engine
-from evaluations.models import LanguageModel, Output, Prompt, Provider, Round
+from evaluations.models import LanguageModel, Output, Prompt, Provider, Round, Study
+from evaluations.studies.filling import add_texts
 
 SOURCE = (
     "The harbour was constructed in 1850 by local fishermen. "
@@ -68,6 +74,24 @@ async def run_engine(until=None):
         await engine.stop()
 
 
-@async_to_sync
-async def downloaded(response):
-    return b"".join([chunk async for chunk in response.streaming_content])
+def downloaded(response):
+    return b"".join(response.streaming_content)
+
+
+def make_study(owner, texts=3, systems=("a", "b"), references=(), **fields):
+    """Imported outputs, not yet analysed. System "a" simplifies; the others copy the source."""
+    rows = [
+        {"id": n, "source": f"{SOURCE} It has {n} boats.", "references": list(references)}
+        | {"system": name, "output": f"{SIMPLE if name == 'a' else SOURCE} It has {n} boats."}
+        for n in range(texts)
+        for name in systems
+    ]
+    table = read_table([File("study.json", json.dumps(rows).encode())])
+    study = Study(owner=owner, title="Harbours", **fields)
+    add_texts(study, read_corpus(table, guess_roles(table)))
+    return study
+
+
+def analyse_all():
+    for output in Output.objects.filter(needs_analysis=True):
+        store_analysis(output, analyse(output, output.session))

@@ -1,14 +1,26 @@
 """Every route, as everyone. A new route fails here until it is listed with who may use it."""
 
+import uuid
+
 import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
-from evaluations.models import User
-from tests.factories import finished_session, make_criterion
+from evaluations.models import Study, User
+from tests.campaigns.factories import make_campaign, rate_all
+from tests.factories import finished_session, make_criterion, make_study
 
-PUBLIC = {"healthz", "login", "login_link", "setup"}
-LOGGED_IN = {"home", "logout", "password_change"}
-LAB = {"history": "GET", "run": "POST", "add_criteria": "POST", "remember_method": "POST"}
+PUBLIC = {"healthz", "login", "login_link", "join", "setup"}
+LOGGED_IN = {"home", "work", "logout", "password_change"}
+LAB = {
+    "history": "GET",
+    "run": "POST",
+    "add_criteria": "POST",
+    "remember_method": "POST",
+    "studies": "GET",
+    "campaigns": "GET",
+    "upload": "GET",
+    "document_text": "POST",
+}
 # Route: method, and the things whose ids it takes.
 READERS = {
     "session": "GET session",
@@ -20,6 +32,15 @@ READERS = {
     "output_matrix": "GET output",
     "rate": "POST output criterion",
     "correct_link": "POST output",
+    "study": "GET study",
+    "study_comparison": "GET study",
+    "study_outputs": "GET study",
+    "study_texts": "GET study",
+    "study_progress": "GET study",
+    "study_result_file": "GET study table",
+    "export_study": "GET study file",
+    "campaign_report": "GET campaign",
+    "campaign_file": "GET campaign long",
     "note": "POST output",
 }
 OWNER = {
@@ -28,7 +49,27 @@ OWNER = {
     "cancel": "POST session output",
     "retry": "POST session output",
     "reanalyse": "POST session output",
+    "paste_output": "POST session",
     "delete_session": "POST session",
+    "preview": "GET batch",
+    **{
+        f"{action}_study": "POST study"
+        for action in ["run", "pause", "resume", "cancel", "retry", "reanalyse", "edit"]
+    },
+    "launch": "POST study",
+    **dict.fromkeys(
+        ["campaign", "campaign_wording", "campaign_state", "add_rater"], "POST campaign"
+    ),
+    "change_rater": "POST campaign rater action",
+    "final_value": "POST campaign rated scale",
+    "upload_more": "POST study",
+    "delete_study": "POST study",
+}
+ASSIGNED_RATER = {
+    "assignment": "GET key",
+    "answer": "POST key one one",
+    "answer_note": "POST key one",
+    "skip": "POST key",
 }
 
 
@@ -41,30 +82,53 @@ def route_names(patterns):
 
 
 def test_every_route_is_listed():
-    listed = {*PUBLIC, *LOGGED_IN, *LAB, *READERS, *OWNER, "settings/login/"}
+    listed = {*PUBLIC, *LOGGED_IN, *LAB, *READERS, *OWNER, *ASSIGNED_RATER, "settings/login/"}
     assert set(route_names(get_resolver().url_patterns)) == listed
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
-@pytest.mark.parametrize("who", ["stranger", "rater", "researcher", "administrator", "owner"])
+@pytest.mark.parametrize(
+    "who", ["stranger", "rater", "assigned", "fellow rater", "researcher", "administrator", "owner"]
+)
 def test_nobody_reaches_what_is_not_theirs(client, researcher, who, is_shared):
     session = finished_session(researcher, is_shared=is_shared)
     ids = {"session": session.pk, "output": session.outputs.get().pk}
     ids |= {"criterion": make_criterion().pk, "file": "all.json"}
-    allowed = set()
+    ids |= {"study": make_study(researcher, is_shared=is_shared).pk, "table": "results.csv"}
+    ids["batch"] = researcher.uploads.create(batch=uuid.uuid4(), name="a.txt", data=b"Hi.").batch
+    campaign = make_campaign(Study.objects.get(), ["Ada", "Ben"])
+    ada, ben = campaign.raters.all()
+    rate_all(ada, lambda *_: 3)
+    rating = campaign.round.ratings.first()
+    ids |= {
+        "campaign": campaign.pk,
+        "long": "long.csv",
+        "rater": ada.pk,
+        "action": "renew",
+        "one": 1,
+    }
+    ids |= {
+        "key": ada.assignments.first().key,
+        "rated": rating.output_id,
+        "scale": rating.criterion_id,
+    }
+    users = {"owner": researcher, "assigned": ada.user, "fellow rater": ben.user}
     if who != "stranger":
-        client.force_login(
-            researcher if who == "owner" else User.objects.create_user("u", role=who)
-        )
-    if who not in {"stranger", "rater"}:
-        allowed = {*LAB, *(READERS if is_shared else [])}
-    if who == "owner":
-        allowed = {*LAB, *READERS, *OWNER}
+        client.force_login(users.get(who) or User.objects.create_user("u", role=who))
+    in_the_lab = {*LAB, *(READERS if is_shared else [])}
+    allowed = {
+        "owner": {*LAB, *READERS, *OWNER},
+        "researcher": in_the_lab,
+        "administrator": in_the_lab,
+        "assigned": set(ASSIGNED_RATER),
+    }.get(who, set())
 
     reached = set()
-    for name, request in (LAB | READERS | OWNER).items():
+    for name, request in (ASSIGNED_RATER | LAB | READERS | OWNER).items():
         method, *things = request.split()
-        response = client.generic(method, reverse(name, args=[ids[thing] for thing in things]))
+        response = client.generic(
+            method, reverse(name, args=[ids[thing] for thing in things]) + "?a=a&b=b&name=a"
+        )
         if response.status_code != 404 and "/login/" not in response.get("Location", ""):
             reached.add(name)
     assert reached == allowed

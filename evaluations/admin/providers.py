@@ -56,6 +56,9 @@ class ProviderAdmin(admin.ModelAdmin[Provider]):
     readonly_fields = ("status",)
     actions = ("test_connection",)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
+        return Provider.objects.filter(is_for_command=False)
+
     def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Any:
         if obj and obj.is_builtin:
             return [(None, {"fields": ["name", "is_enabled", "concurrency"]})]

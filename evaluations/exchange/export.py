@@ -1,14 +1,12 @@
 """The export files, each written piece by piece. docs/reference.md describes their columns."""
 
-import json
 from collections.abc import Callable, Iterator
-from statistics import fmean
 
-from django.core.serializers.json import DjangoJSONEncoder
-
-from evaluations.exchange.records import FORMAT_VERSION, Record, Selection
+from evaluations.exchange import training
+from evaluations.exchange.records import FORMAT_VERSION, Record, Selection, to_json
 from evaluations.exchange.spreadsheet import csv_lines
 from evaluations.metrics.fidelity.changes import CHANGE_METRICS
+from evaluations.metrics.references import REFERENCE_SCORES
 
 KEY_COLUMNS = ["text_id", "output_id", "system", "prompt", "model"]
 METRIC_COLUMNS = ["words", "sentences", "sentence_length", "compression", "fkgl", "fre", "lix"]
@@ -16,14 +14,24 @@ SENTENCE_COLUMNS = ["source_index", "output_index", "source_sentence", "output_s
 SOURCE_METRICS = [name for name in METRIC_COLUMNS if name != "compression"]
 OUTPUT_COLUMNS = [
     *[*KEY_COLUMNS, "state", "error", "source", "output", "lang", *METRIC_COLUMNS, "fre_formula"],
-    *CHANGE_METRICS,
-    *["source_lang", *(f"source_{name}" for name in SOURCE_METRICS), "weighted_percent", "raters"],
+    *[*CHANGE_METRICS, "meaning", *REFERENCE_SCORES, "origin", "parent"],
+    *["source_lang", *(f"source_{name}" for name in SOURCE_METRICS), "mean_rating", "raters"],
     *["tier", "embedding_model", "instruction", "level", "provider_name", "model_id"],
     *["served_model", "max_tokens", "options", "finish_reason", "prompt_tokens"],
-    *["completion_tokens", "seconds", "signature"],
+    *["completion_tokens", "cost", "seconds", "signature"],
 ]
 RATING_COLUMNS = [
-    *[*KEY_COLUMNS, "rater", "criterion", "value", "minimum", "maximum", "lower_is_better"],
+    *[
+        *KEY_COLUMNS,
+        "round",
+        "showing",
+        "rater",
+        "criterion",
+        "value",
+        "minimum",
+        "maximum",
+        "lower_is_better",
+    ],
     *["weight", "weighted_percent", "criteria_rated", "criteria_total", "note"],
 ]
 FLAG_COLUMNS = [*KEY_COLUMNS, "kind", "detail", *SENTENCE_COLUMNS]
@@ -38,28 +46,30 @@ def nested_json(selection: Selection) -> Iterator[str]:
         "format": "mutse",
         "format_version": FORMAT_VERSION,
         "signature": selection.signature,
-        "criteria": selection.criteria(),
+        "rounds": list(selection.rounds.values()),
     }
-    yield _json(head).removesuffix("}") + ', "sessions": [\n'
+    yield to_json(head).removesuffix("}") + ', "sessions": [\n'
     for index, session in enumerate(selection.records()):
-        yield (",\n" if index else "") + _json(session)
+        yield (",\n" if index else "") + to_json(session)
     yield "\n]}\n"
 
 
 def outputs_csv(selection: Selection) -> Iterator[str]:
     signature = "|".join(f"{name}:{value}" for name, value in selection.signature.items())
-    rows = (_output_row(*pair) | {"signature": signature} for pair in _outputs(selection))
+    rows = (_output_row(*pair) | {"signature": signature} for pair in selection.outputs())
     return csv_lines(OUTPUT_COLUMNS, rows)
 
 
 def ratings_csv(selection: Selection) -> Iterator[str]:
-    criteria = {criterion["name"]: criterion for criterion in selection.criteria()}
+    criteria = {
+        (r["name"], each["name"]): each for r in selection.rounds.values() for each in r["criteria"]
+    }
     rows = (
         _keys(session, output)
         | sheet
-        | criteria.get(name, {})
+        | criteria.get((sheet["round"], name), {})
         | {"criterion": name, "value": value}
-        for session, output in _outputs(selection)
+        for session, output in selection.outputs()
         for sheet in output["ratings"]
         # A note with no rating beside it still gets a row.
         for name, value in sheet["values"].items() or [(None, None)]
@@ -71,7 +81,7 @@ def links_csv(selection: Selection) -> Iterator[str]:
     signature = selection.signature
     rows = (
         _keys(session, output) | signature | _sentence_row(session, output, link)
-        for session, output in _outputs(selection)
+        for session, output in selection.outputs()
         for link in output["links"]
     )
     return csv_lines(LINK_COLUMNS, rows)
@@ -80,7 +90,7 @@ def links_csv(selection: Selection) -> Iterator[str]:
 def flags_csv(selection: Selection) -> Iterator[str]:
     rows = (
         _keys(session, output) | _sentence_row(session, output, flag)
-        for session, output in _outputs(selection)
+        for session, output in selection.outputs()
         for flag in output["flags"]
     )
     return csv_lines(FLAG_COLUMNS, rows)
@@ -92,11 +102,10 @@ EXPORTS: dict[str, Callable[[Selection], Iterator[str]]] = {
     "ratings.csv": ratings_csv,
     "links.csv": links_csv,
     "flags.csv": flags_csv,
+    "pairs.jsonl": training.aligned_pairs,
+    "fine-tuning.jsonl": training.fine_tuning,
+    "preferences.jsonl": training.preferences,
 }
-
-
-def _outputs(selection: Selection) -> Iterator[tuple[Record, Record]]:
-    return ((session, output) for session in selection.records() for output in session["outputs"])
 
 
 def _keys(session: Record, output: Record) -> Record:
@@ -110,24 +119,18 @@ def _keys(session: Record, output: Record) -> Record:
 
 
 def _output_row(session: Record, output: Record) -> Record:
-    complete = [s["weighted_percent"] for s in output["ratings"] if _is_complete(s)]
     return {
         **output,
         **output["system"],
         **_keys(session, output),
         **{f"source_{name}": value for name, value in session["metrics"].items()},
+        "level": output["system"]["level"] or session["level"],
         "source": session["text"],
         "output": output["text"],
         "sentences": None,
         **output["metrics"],
-        "options": _json(output["system"]["options"]),
-        "weighted_percent": fmean(complete) if complete else None,
-        "raters": len(complete),
+        "options": to_json(output["system"]["options"]),
     }
-
-
-def _is_complete(sheet: Record) -> bool:
-    return bool(0 < sheet["criteria_rated"] == sheet["criteria_total"])
 
 
 def _sentence_row(session: Record, output: Record, link_or_flag: Record) -> Record:
@@ -136,7 +139,3 @@ def _sentence_row(session: Record, output: Record, link_or_flag: Record) -> Reco
         if side in link_or_flag:
             row |= {f"{side}_index": row[side], f"{side}_sentence": text["sentences"][row[side]]}
     return row
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, cls=DjangoJSONEncoder)

@@ -26,3 +26,10 @@ def _inert(value: Any) -> Any:
         return round(value, 6)
     is_formula = isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS)
     return f"'{value}" if is_formula else value
+
+
+def unguarded(cell: str) -> str:
+    """A cell as it was before the guard against formulas."""
+    return (
+        cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell
+    )

@@ -9,7 +9,7 @@ from channels.db import database_sync_to_async
 from evaluations.analysis import analyse, store_analysis, warm_up
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
-from evaluations.models import Output
+from evaluations.models import Output, Study
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +18,10 @@ _executor = ThreadPoolExecutor(1, "analysis")
 
 
 class Analyst(Loop):
+    def __init__(self, study: Study | None) -> None:
+        super().__init__()
+        self.study = study
+
     async def run(self) -> None:
         await asyncio.wrap_future(_executor.submit(warm_up))
         await super().run()
@@ -26,12 +30,14 @@ class Analyst(Loop):
         analyse_next = database_sync_to_async(
             _analyse_next, thread_sensitive=False, executor=_executor
         )
-        while session_id := await analyse_next():
+        while session_id := await analyse_next(self.study):
             await hint_changed([session_id])
 
 
-def _analyse_next() -> int | None:
-    output = Output.objects.filter(needs_analysis=True).select_related("session").first()
+def _analyse_next(study: Study | None) -> int | None:
+    waiting = Output.objects.filter(needs_analysis=True).order_by("rank", "pk")
+    waiting = waiting.filter(session__study=study) if study else waiting
+    output = waiting.select_related("session", "system").first()
     if not output:
         return None
     try:

@@ -5,14 +5,17 @@ import contextvars
 
 from evaluations.generation.analyst import Analyst
 from evaluations.generation.dispatch import Dispatcher
-from evaluations.generation.hints import publish_drafts
+from evaluations.generation.hints import hint_changed, publish_drafts
+from evaluations.models import Study
 from evaluations.providers.http import open_client
 
 
 class Engine:
-    def __init__(self) -> None:
-        self.analyst = Analyst()
-        self.dispatcher = Dispatcher(open_client(), on_stored=self.analyst.wake)
+    """Works on everyone's outputs, or on one study's alone."""
+
+    def __init__(self, study: Study | None = None) -> None:
+        self.analyst = Analyst(study)
+        self.dispatcher = Dispatcher(open_client(), self.analyst.wake, study)
         self.loop = asyncio.get_running_loop()
         # A clean context: a request's own would tie these tasks to a thread that ends with it.
         self._tasks = [
@@ -48,7 +51,11 @@ async def stop() -> None:
         await _engine.stop()
 
 
-def wake() -> None:
-    """Act now on what was just stored. Safe from any thread."""
+def wake(*changed_sessions: int) -> None:
+    """Act now on what was just stored, and tell open pages. Safe from any thread."""
     if _engine:
-        _engine.loop.call_soon_threadsafe(_engine.wake)
+        _engine.loop.call_soon_threadsafe(_engine.wake, context=contextvars.Context())
+    if _engine and changed_sessions:
+        # From the server's own loop: the in-memory channel layer is not thread-safe.
+        sending = hint_changed(changed_sessions)
+        contextvars.Context().run(asyncio.run_coroutine_threadsafe, sending, _engine.loop)

@@ -32,11 +32,11 @@ async def generate(client: httpx.AsyncClient, output: Output, reply: Reply) -> d
     assert output.provider, "only outputs with a provider are claimed"
     session, started = output.session, time.monotonic()
     try:
-        request = output.system.request(session.text, session.language)
+        request = output.system.request(session.text, session.language, session.level)
         await ask(client, output.provider, request, reply)
         verdict = await asyncio.to_thread(_judge, reply, session.language)
     except ProviderError as error:
-        verdict = _failed(str(error))
+        verdict = _failed(str(error)) | {"may_pass": not error.permanent}
     except Exception:  # Left running, the output would be taken over and paid for without end.
         logger.exception("Output %s failed", output.pk)
         verdict = _failed("Something went wrong in MuTSE. The server's log has the details.")
@@ -48,6 +48,7 @@ async def generate(client: httpx.AsyncClient, output: Output, reply: Reply) -> d
         "served_model": reply.served_model,
         "prompt_tokens": reply.prompt_tokens,
         "completion_tokens": reply.completion_tokens,
+        "cost": output.system.cost(reply.prompt_tokens, reply.completion_tokens),
         "seconds": round(time.monotonic() - started, 3),
     }
 

@@ -9,21 +9,26 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from evaluations.models import Output, Provider
+from evaluations.models import Output, Provider, Study
 from evaluations.models.outputs import OutputQuerySet
 
 LEASE = timedelta(seconds=15)
+MAX_REQUEUES = 4
+BACK_OF_THE_QUEUE = 10_000
 UNCLAIMED = {"claim": None, "lease_ends": None}
 
 
-def claim_outputs() -> list[Output]:
-    """Take as many pending outputs as their providers have room for."""
-    pending = Output.objects.filter(state=Output.State.PENDING)
-    wanted = Provider.objects.filter(Exists(pending.filter(provider=OuterRef("pk"))))
+def claim_outputs(study: Study | None = None) -> list[Output]:
+    """Take as many pending outputs as their providers have room for: one study's, or anyone's."""
+    # `__in` rather than False: SQLite would not use the index for a bare NOT.
+    pending = Output.objects.filter(state=Output.State.PENDING, is_held__in=[False])
+    providers = Provider.objects.filter(is_for_command=False)
+    if study:
+        pending, providers = pending.filter(session__study=study), Provider.objects.all()
+    wanted = providers.filter(Exists(pending.filter(provider=OuterRef("pk"))))
     claimed = [pk for provider in wanted for pk in _claim_from(provider.pk, pending)]
-    return list(
-        Output.objects.filter(pk__in=claimed).select_related("session", "system", "provider")
-    )
+    related = ["session", "system__language_model", "provider", "parent"]
+    return list(Output.objects.filter(pk__in=claimed).select_related(*related))
 
 
 @transaction.atomic
@@ -31,7 +36,11 @@ def _claim_from(provider_id: int, pending: OutputQuerySet) -> list[int]:
     # The lock makes counting and claiming one step, across users and processes.
     provider = Provider.objects.select_for_update().get(pk=provider_id)
     room = provider.concurrency - provider.outputs.filter(state=Output.State.RUNNING).count()
-    ids = list(pending.filter(provider=provider).values_list("pk", flat=True)[: max(room, 0)])
+    ids = list(
+        pending.filter(provider=provider)
+        .order_by("rank", "pk")
+        .values_list("pk", flat=True)[: max(room, 0)]
+    )
     pending.filter(pk__in=ids).change(
         state=Output.State.RUNNING, claim=uuid.uuid4(), lease_ends=_lease_end()
     )
@@ -52,11 +61,31 @@ def renew(outputs: Collection[Output]) -> None:
 
 
 def finish(output: Output, result: dict[str, Any]) -> None:
-    held([output]).change(**result, **UNCLAIMED, finished_at=timezone.now())
+    """A study's output that met a passing fault goes to the back of the queue, a few times."""
+    result = dict(result)
+    may_pass = result.pop("may_pass", False)
+    if (
+        may_pass
+        and output.rank
+        and output.times_requeued < MAX_REQUEUES
+        and _works_at_times(output)
+    ):
+        later = {
+            "rank": output.rank + BACK_OF_THE_QUEUE,
+            "times_requeued": output.times_requeued + 1,
+        }
+        release(held([output]), **later)
+    else:
+        held([output]).change(**result, **UNCLAIMED, finished_at=timezone.now())
 
 
-def release(outputs: OutputQuerySet) -> None:
-    outputs.change(state=Output.State.PENDING, **UNCLAIMED)
+def _works_at_times(output: Output) -> bool:
+    study_and_provider = {"session__study": output.session.study_id, "provider": output.provider_id}
+    return Output.objects.filter(state=Output.State.DONE, **study_and_provider).exists()
+
+
+def release(outputs: OutputQuerySet, **fields: int) -> None:
+    outputs.change(state=Output.State.PENDING, **UNCLAIMED, **fields)
 
 
 def recover() -> None:

@@ -14,7 +14,7 @@ from evaluations.generation import claims
 from evaluations.generation.calls import generate
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
-from evaluations.models import Output
+from evaluations.models import Output, Study
 from evaluations.providers.chat import Reply
 
 logger = logging.getLogger(__name__)
@@ -27,14 +27,17 @@ class Call:
 
 
 class Dispatcher(Loop):
-    def __init__(self, client: httpx.AsyncClient, on_stored: Callable[[], None]) -> None:
+    def __init__(
+        self, client: httpx.AsyncClient, on_stored: Callable[[], None], study: Study | None
+    ) -> None:
         super().__init__()
         self.client = client
         self.on_stored = on_stored
+        self.study = study
         self.calls: dict[Call, asyncio.Task[None]] = {}
 
     async def step(self) -> None:
-        lost, claimed = await database_sync_to_async(_settle_claims)(list(self.calls))
+        lost, claimed = await database_sync_to_async(_settle_claims)(list(self.calls), self.study)
         for call in lost:
             if task := self.calls.pop(call, None):
                 task.cancel()
@@ -63,14 +66,14 @@ class Dispatcher(Loop):
         await hint_changed([call.output.session_id])
 
 
-def _settle_claims(calls: list[Call]) -> tuple[list[Call], list[Output]]:
+def _settle_claims(calls: list[Call], study: Study | None) -> tuple[list[Call], list[Output]]:
     outputs = [call.output for call in calls]
     if outputs:
         claims.renew(outputs)
     still_held = set(claims.held(outputs).values_list("pk", "claim"))
     claims.recover()
     lost = [call for call in calls if (call.output.pk, call.output.claim) not in still_held]
-    return lost, claims.claim_outputs()
+    return lost, claims.claim_outputs(study)
 
 
 # The reply has been paid for, so it is kept until the database takes it.

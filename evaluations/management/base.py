@@ -1,11 +1,16 @@
 """What MuTSE's commands share."""
 
 import json
+import os
+from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, call_command
 
-from evaluations.exchange.tables import BadFile
+from evaluations.exchange.files import BadFile, File
+from evaluations.exchange.tables import Table, read_table
 
 
 class MutseCommand(BaseCommand):
@@ -16,6 +21,10 @@ class MutseCommand(BaseCommand):
             return super().execute(*args, **options)
         except BadFile as error:
             raise CommandError(str(error)) from None
+        except ValidationError as error:
+            raise CommandError(error.messages[0]) from None
+        except BrokenPipeError:  # as under `| head`
+            os._exit(0)
 
     def migrate(self) -> None:
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
@@ -25,3 +34,14 @@ class MutseCommand(BaseCommand):
 
     def tell(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
+
+
+class FileCommand(MutseCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", metavar="FILE", type=Path, nargs="+")
+        parser.add_argument(
+            "--lines", action="store_true", default=None, help="plain files hold one text a line"
+        )
+
+    def read_table(self, options: dict[str, Any]) -> Table:
+        return read_table([File.at(path) for path in options["files"]], by_line=options["lines"])

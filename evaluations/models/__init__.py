@@ -3,6 +3,7 @@ from evaluations.models.corrections import Correction
 from evaluations.models.outputs import Analysis, Output
 from evaluations.models.ratings import Criterion, Note, Rating, Round
 from evaluations.models.sessions import EvaluationSession
+from evaluations.models.studies import Study, Upload
 from evaluations.models.systems import System
 from evaluations.models.users import User
 
@@ -18,6 +19,8 @@ __all__ = [
     "Provider",
     "Rating",
     "Round",
+    "Study",
     "System",
+    "Upload",
     "User",
 ]

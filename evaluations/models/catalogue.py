@@ -9,9 +9,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from evaluations.keys import read_key
+from evaluations.metrics.cefr import CEFR_LEVELS
 from evaluations.providers.http import Endpoint
 
-CEFR_LEVELS = ["A1", "A2", "B1", "B2", "C1", "C2"]
+LEVEL_CHOICES = [(name, name) for name in CEFR_LEVELS]
 OWN_REQUEST_FIELDS = {"model", "messages", "stream", "stream_options", "n"}
 
 
@@ -49,6 +50,8 @@ class Provider(models.Model):
         MAX_COMPLETION_TOKENS = "max_completion_tokens", "max_completion_tokens"
 
     name = models.CharField(max_length=100, unique=True)
+    # Made by `mutse run --base-url`, and called by that command alone.
+    is_for_command = models.BooleanField(default=False, editable=False)
     is_builtin = models.BooleanField("built in", default=False, editable=False)
     is_enabled = models.BooleanField("enabled", default=True)
     base_url = models.CharField(
@@ -133,7 +136,12 @@ class LanguageModelQuerySet(models.QuerySet["LanguageModel"]):
 
 
 class LanguageModel(models.Model):
-    provider = models.ForeignKey(Provider, models.CASCADE, related_name="language_models")
+    provider = models.ForeignKey(
+        Provider,
+        models.CASCADE,
+        related_name="language_models",
+        limit_choices_to={"is_for_command": False},
+    )
     model_id = models.CharField(
         "model id",
         max_length=200,
@@ -160,6 +168,16 @@ class LanguageModel(models.Model):
         blank=True,
         validators=[MinValueValidator(0), MaxValueValidator(1)],
         help_text="Sent only when set.",
+    )
+    prompt_price = models.FloatField(
+        "price of input",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="For a million tokens, in any one currency. Used for estimates and results.",
+    )
+    completion_price = models.FloatField(
+        "price of output", null=True, blank=True, validators=[MinValueValidator(0)]
     )
     request_fields = models.JSONField(
         "extra request fields",
@@ -195,7 +213,11 @@ class Prompt(models.Model):
         "With no {text}, the source follows the instruction.",
     )
     level = models.CharField(
-        "CEFR target", max_length=2, blank=True, choices=[(name, name) for name in CEFR_LEVELS]
+        "CEFR target",
+        max_length=2,
+        blank=True,
+        choices=LEVEL_CHOICES,
+        help_text="With none, {level} is the target level that a study's file gives each text.",
     )
     is_enabled = models.BooleanField("enabled", default=True)
 
@@ -204,7 +226,3 @@ class Prompt(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def clean(self) -> None:
-        if "{level}" in self.instruction and not self.level:
-            raise ValidationError({"level": "The instruction uses {level}, so pick one."})

@@ -9,17 +9,28 @@ from alignment.document import Document
 from alignment.similarity import Similarity, Tier
 from evaluations.models.catalogue import Provider
 from evaluations.models.sessions import EvaluationSession
+from evaluations.models.studies import Study
 from evaluations.models.systems import System
 
 MATRIX_TYPE = "<i2"
 
 
 class OutputQuerySet(models.QuerySet["Output"]):
+    def results(self) -> "OutputQuerySet":
+        return self.filter(origin__in=Output.RESULT_ORIGINS)
+
+    def of_study(self, study: Study) -> "OutputQuerySet":
+        return self.results().filter(session__study=study)
+
+    def shown(self) -> "OutputQuerySet":
+        """Attention checks exist for raters alone."""
+        return self.exclude(origin=Output.Origin.CHECK)
+
     def unfinished(self) -> "OutputQuerySet":
         return self.filter(state__in=Output.UNFINISHED)
 
     def retryable(self) -> "OutputQuerySet":
-        return self.filter(state__in=Output.RETRYABLE)
+        return self.filter(state__in=Output.RETRYABLE).exclude(origin=Output.Origin.IMPORTED)
 
     def change(self, **fields: Any) -> int:
         """An update that open pages will pick up."""
@@ -35,17 +46,33 @@ class Output(models.Model):
         FAILED = "failed", "Failed"
         CANCELLED = "cancelled", "Cancelled"
 
+    class Origin(models.TextChoices):
+        GENERATED = "generated"
+        IMPORTED = "imported"
+        REFINED = "refined"
+        EDITED = "edited"
+        CHECK = "attention check"
+
+    # What a system gave by itself. Only these count as its results.
+    RESULT_ORIGINS = (Origin.GENERATED, Origin.IMPORTED)
     UNFINISHED = (State.PENDING, State.RUNNING)
     RETRYABLE = (State.CUT_OFF, State.FAILED, State.CANCELLED)
 
     session = models.ForeignKey(EvaluationSession, models.CASCADE, related_name="outputs")
     system = models.ForeignKey(System, models.PROTECT, related_name="outputs")
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    origin = models.CharField(max_length=20, choices=Origin, default=Origin.GENERATED)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
     version = models.PositiveIntegerField(default=0)
     needs_analysis = models.BooleanField(default=False)
 
     # The system's provider once more, so that each provider's queue is one range of an index.
     provider = models.ForeignKey(Provider, models.SET_NULL, null=True, related_name="outputs")
+    # The place in queues: 0 for a single text, so that no study keeps a person waiting. A study's
+    # outputs rank by their text's position, so that studies advance side by side.
+    rank = models.PositiveIntegerField(default=0)
+    is_held = models.BooleanField(default=False)
+    times_requeued = models.PositiveSmallIntegerField(default=0)
     claim = models.UUIDField(null=True)
     lease_ends = models.DateTimeField(null=True)
 
@@ -55,6 +82,7 @@ class Output(models.Model):
     served_model = models.CharField(max_length=200, blank=True)
     prompt_tokens = models.PositiveIntegerField(null=True)
     completion_tokens = models.PositiveIntegerField(null=True)
+    cost = models.FloatField(null=True)
     seconds = models.FloatField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -68,8 +96,17 @@ class Output(models.Model):
     class Meta:
         ordering = ("id",)
         indexes = (
-            models.Index(fields=["state", "provider", "id"], name="output_queue"),
-            models.Index(fields=["id"], condition=Q(needs_analysis=True), name="output_unanalysed"),
+            models.Index(
+                fields=["state", "provider", "is_held", "rank", "id"], name="output_queue"
+            ),
+            models.Index(
+                fields=["rank", "id"], condition=Q(needs_analysis=True), name="output_unanalysed"
+            ),
+        )
+        constraints = (
+            models.UniqueConstraint(
+                fields=["session", "system"], condition=Q(parent=None), name="one_output_a_system"
+            ),
         )
 
     def __str__(self) -> str:
@@ -99,6 +136,7 @@ class Analysis(models.Model):
     tier = models.CharField(max_length=10, choices=[(tier.value, tier.value) for tier in Tier])
     embedding_model = models.CharField(max_length=300, blank=True)
     metrics = models.JSONField()
+    tallies = models.JSONField(default=dict)  # counts for the reference scores
     links = models.JSONField()  # by the auto method
     flags = models.JSONField()
     output_sentences = models.PositiveIntegerField()

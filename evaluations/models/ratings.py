@@ -1,4 +1,5 @@
 import math
+from functools import cached_property
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
@@ -7,8 +8,10 @@ from django.db import models
 from django.db.models import Q
 
 from evaluations.models.outputs import Output
+from evaluations.models.studies import Study
 from evaluations.models.users import User
 
+FIRST_SHOWING = 1  # Only these count. A repeat is the second; practice comes before the first.
 MAX_STEPS = 1_000
 MAX_BUTTONS = 11
 MAX_NOTE_CHARACTERS = 10_000
@@ -22,7 +25,10 @@ class RoundManager(models.Manager["Round"]):
 class Round(models.Model):
     """What ratings are made under: a set of criteria, with their scales and weights."""
 
+    name = models.CharField(max_length=200)
     is_workbench = models.BooleanField(default=False)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="rounds")
+    excluded_raters = models.ManyToManyField(User, related_name="+")
 
     objects: ClassVar[RoundManager] = RoundManager()
 
@@ -34,7 +40,7 @@ class Round(models.Model):
         )
 
     def __str__(self) -> str:
-        return "workbench" if self.is_workbench else f"round {self.pk}"
+        return self.name
 
 
 class CriterionQuerySet(models.QuerySet["Criterion"]):
@@ -114,7 +120,14 @@ class Criterion(models.Model):
     def label_list(self) -> list[str]:
         return [line.strip() for line in self.labels.splitlines() if line.strip()]
 
-    @property
+    @cached_property
+    def description(self) -> str:
+        labelled = "; ".join(f"{value:g} = {label}" for value, label in self.points if label)
+        direction = " Lower is better." if self.lower_is_better else ""
+        scale = labelled or f"{self.minimum} to {self.maximum}"
+        return f"{self.guideline} ({scale}){direction}".strip()
+
+    @cached_property
     def points(self) -> list[tuple[float, str]]:
         labels = self.label_list or ["", ""]
         if len(labels) != self.point_count:
@@ -128,7 +141,7 @@ class Answer(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="%(class)ss")
     output = models.ForeignKey(Output, models.CASCADE, related_name="%(class)ss")
     rater = models.ForeignKey(User, models.PROTECT, related_name="%(class)ss")
-    showing = models.PositiveSmallIntegerField(default=1)
+    showing = models.PositiveSmallIntegerField(default=FIRST_SHOWING)
     revision = models.PositiveBigIntegerField()
     updated_at = models.DateTimeField(auto_now=True)
 

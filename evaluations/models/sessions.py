@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from alignment.document import Document
 from alignment.languages import LANGUAGES
+from evaluations.models.catalogue import LEVEL_CHOICES
+from evaluations.models.studies import Study
 from evaluations.models.users import User
 
 LANGUAGE_CHOICES = sorted(LANGUAGES.items(), key=lambda pair: pair[1])
@@ -22,14 +24,23 @@ class EvaluationSession(models.Model):
     title = models.CharField(max_length=200)
     language = models.CharField(max_length=8, choices=language_choices)
     created_at = models.DateTimeField(default=timezone.now)
+    level = models.CharField("target level", max_length=2, blank=True, choices=LEVEL_CHOICES)
+
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="sessions")
+    text_id = models.CharField(max_length=200, blank=True)
+    position = models.PositiveIntegerField(default=0)
+
     metrics = models.JSONField()
     text = models.TextField()
     # Split once and stored: links and corrections refer to sentences by their index.
     blocks = models.JSONField()
+    references = models.JSONField(default=list)
 
     class Meta:
         ordering = ("-id",)
         verbose_name = "session"
+        indexes = (models.Index(fields=["study", "position"], name="study_order"),)
+        constraints = (models.UniqueConstraint(fields=["study", "text_id"], name="one_text_an_id"),)
 
     def __str__(self) -> str:
         return self.title

@@ -7,12 +7,25 @@ from django.db import models
 
 from alignment.languages import LANGUAGES
 from evaluations.models.catalogue import LanguageModel, Prompt, Provider
-from evaluations.providers.chat import Request
+from evaluations.providers.chat import ProviderError, Request
 
 PLACEHOLDER = re.compile(r"\{(text|level|language)\}")
 
 
+def fill_prompt(instruction: str, text: str, level: str, language: str) -> str:
+    template = instruction if "{text}" in instruction else instruction + "\n\n{text}"
+    values = {"text": text, "level": level, "language": LANGUAGES[language]}
+    # One pass, so that braces in the source are not taken for placeholders.
+    return PLACEHOLDER.sub(lambda match: values[match[1]], template)
+
+
 class SystemManager(models.Manager["System"]):
+    def runnable(self) -> models.QuerySet["System"]:
+        return self.exclude(provider=None).order_by("pk")
+
+    def imported(self, name: str) -> "System":
+        return self.holding(model_label=name, max_tokens=0)
+
     def of(self, prompt: Prompt, model: LanguageModel) -> "System":
         """The copy of this pair as it stands now, made if there is none yet."""
         return self.holding(
@@ -54,20 +67,36 @@ class System(models.Model):
     objects = SystemManager()
 
     def __str__(self) -> str:
-        return f"{self.prompt_name} · {self.model_label}"
+        return " · ".join(filter(None, [self.prompt_name, self.model_label]))
 
-    def request(self, text: str, language: str) -> Request:
-        template = self.instruction
-        if "{text}" not in template:
-            template += "\n\n{text}"
-        values = {"text": text, "level": self.level, "language": LANGUAGES[language]}
-        # One pass, so that braces in the source are not taken for placeholders.
-        message = PLACEHOLDER.sub(lambda match: values[match[1]], template)
+    def group(self, by: str) -> str:
+        """Its prompt's or its model's name; nothing when grouping is by system."""
+        return {"prompt": self.prompt_name or "imported", "model": self.model_label}.get(by, "")
+
+    @property
+    def needs_level(self) -> bool:
+        return "{level}" in self.instruction and not self.level
+
+    def request(self, text: str, language: str, level: str = "") -> Request:
+        if self.needs_level and not level:
+            raise ProviderError("The prompt uses {level}. Give it a CEFR target in Settings.")
+        message = fill_prompt(self.instruction, text, self.level or level, language)
         return Request(self.model_id, message, self.max_tokens, self.options)
+
+    def cost(self, prompt_tokens: int | None, completion_tokens: int | None) -> float | None:
+        model = self.language_model
+        if not model or prompt_tokens is None or completion_tokens is None:
+            return None
+        if model.prompt_price is None and model.completion_price is None:
+            return None
+        sent, received = model.prompt_price or 0, model.completion_price or 0
+        return (prompt_tokens * sent + completion_tokens * received) / 1e6
 
     def with_current_model(self) -> "System":
         """The same prompt under the model's settings of today."""
         if not self.language_model:
             return self
-        prompt = Prompt(self.prompt_id, self.prompt_name, self.instruction, self.level)
+        prompt = Prompt(
+            pk=self.prompt_id, name=self.prompt_name, instruction=self.instruction, level=self.level
+        )
         return System.objects.of(prompt, self.language_model)

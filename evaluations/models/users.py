@@ -44,12 +44,18 @@ class User(AbstractBaseUser):
         "active", default=True, help_text="Untick to lock someone out and keep their work."
     )
 
+    # Stands for the user name in exports.
+    alias = models.CharField(max_length=150, blank=True, editable=False)
     # The λ that this person last chose; none for the auto method.
     linearity = models.FloatField(null=True, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "username"
+
+    @property
+    def public_name(self) -> str:
+        return self.alias or self.username
 
     @property
     def is_administrator(self) -> bool:

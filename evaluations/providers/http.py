@@ -173,8 +173,7 @@ def _token_count(value: Any) -> int | None:
 
 def _refuse_if_truncated(message: str, prompt_tokens: int | None) -> None:
     """Ollama drops the start of a long prompt and says nothing; only its token count tells."""
-    words = message.split()
-    fewest_possible = max(0.9 * len(words), sum(map(len, words)) / 6)
+    fewest_possible = max(0.9 * len(message.split()), sum(map(str.isalnum, message)) / 6)
     smallest_window_kept = 256  # A lower count is a placeholder, not a measurement.
     if prompt_tokens and smallest_window_kept <= prompt_tokens < fewest_possible:
         raise ProviderError(

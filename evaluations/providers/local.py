@@ -40,6 +40,8 @@ class Job:
 async def complete(request: Request, reply: Reply) -> None:
     if unknown := request.options.keys() - OPTIONS:
         raise ProviderError(f"Built-in models have no setting called “{min(unknown)}”.")
+    if not all(isinstance(value, int | float) for value in request.options.values()):
+        raise ProviderError("The settings of built-in models must be numbers.")
     reply.activity = "Waiting for the model"
     job = Job(request, reply)
     _worker(request.model_id).jobs.put(job)
@@ -63,16 +65,24 @@ class Worker(threading.Thread):
                 self.tokenizer = self.model = None
                 continue
             time.sleep(GATHER_SECONDS)
+            batch: list[Job] = []
             try:
                 self._load()
                 while batch := self._next_batch():
                     self._generate(batch)
+                    batch = []
             except Exception as error:  # The thread must outlive any one model's failure.
-                logger.warning("%s failed: %r", self.model_id, error)
-                what = "failed" if self.model else "could not be downloaded or loaded"
-                cause = str(error).strip().partition("\n")[0][:300]
-                for job in self.waiting:
-                    job.end(ProviderError(f"The built-in model {what}. ({cause})"))
+                self._fail(batch or self.waiting, error)
+
+    def _fail(self, jobs: list[Job], error: Exception) -> None:
+        logger.warning("%s failed: %r", self.model_id, error)
+        what = "failed" if self.model else "could not be downloaded or loaded"
+        cause = str(error).strip().partition("\n")[0][:300]
+        for job in jobs:
+            job.end(ProviderError(f"The built-in model {what}. ({cause})"))
+        for job in self.waiting:
+            if not job.outcome.done():
+                self.jobs.put(job)
 
     def _gather(self) -> None:
         while not self.jobs.empty():

@@ -23,6 +23,10 @@ def session(request: UserRequest, pk: int) -> HttpResponse:
         "source_badges": list(badges(session.metrics)),
         "templates": [name for name in CRITERION_TEMPLATES if name not in in_use],
     }
+    if session.study:
+        texts = session.study.sessions.order_by("position").only("pk", "study")
+        context["previous"] = texts.filter(position__lt=session.position).last()
+        context["next"] = texts.filter(position__gt=session.position).first()
     return render(request, "session/page.html", context)
 
 

@@ -1,6 +1,6 @@
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 
-from asgiref.sync import sync_to_async
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBadRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -10,26 +10,44 @@ from evaluations.access import UserRequest
 from evaluations.exchange.export import EXPORTS
 from evaluations.exchange.records import Selection
 from evaluations.forms import LinearityForm
-from evaluations.models import EvaluationSession
+from evaluations.models import EvaluationSession, Study
 
 CHUNK_CHARACTERS = 64_000
-CONTENT_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
+CONTENT_TYPES = {
+    "json": "application/json",
+    "jsonl": "application/jsonl; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "txt": "text/plain; charset=utf-8",
+    "svg": "image/svg+xml",
+}
 
 
 def export(request: UserRequest, pk: int, name: str) -> HttpResponseBase:
     session = access.session_to_read(request.user, pk)
+    return _export(request, session, EvaluationSession.objects.filter(pk=pk), session.study, name)
+
+
+def export_study(request: UserRequest, pk: int, name: str) -> HttpResponseBase:
+    study = access.study_to_read(request.user, pk)
+    return _export(request, study, study.sessions.all(), study, name)
+
+
+def _export(
+    request: UserRequest,
+    work: EvaluationSession | Study,
+    sessions: QuerySet[EvaluationSession],
+    study: Study | None,
+    name: str,
+) -> HttpResponseBase:
     form = LinearityForm(request.GET)
     if name not in EXPORTS:
         raise Http404
     if not form.is_valid():
         return HttpResponseBadRequest("λ must be a number from 0 to 2.")
-    selection = Selection(
-        sessions=EvaluationSession.objects.filter(pk=pk),
-        linearity=form.cleaned_data["linearity"],
-        viewer=request.user,
-        only_rater=None if access.owns(request.user, session) else request.user,
-    )
-    return download(EXPORTS[name](selection), session.title, name)
+    only_own = not access.owns(request.user, work)
+    selection = Selection(sessions, study, form.cleaned_data["linearity"], request.user, only_own)
+    return download(EXPORTS[name](selection), work.title, name)
 
 
 def download(pieces: Iterator[str], title: str, name: str) -> StreamingHttpResponse:
@@ -41,16 +59,12 @@ def download(pieces: Iterator[str], title: str, name: str) -> StreamingHttpRespo
     )
 
 
-async def _in_chunks(pieces: Iterator[str]) -> AsyncIterator[str]:
-    """Under ASGI, Django would read a plain iterator whole into memory."""
-
-    def next_chunk() -> str:
-        chunk = ""
-        for piece in pieces:
-            chunk += piece
-            if len(chunk) >= CHUNK_CHARACTERS:
-                break
-        return chunk
-
-    while chunk := await sync_to_async(next_chunk)():
-        yield chunk
+def _in_chunks(pieces: Iterator[str]) -> Iterator[str]:
+    """Fewer and larger writes."""
+    chunk = ""
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk = ""
+    yield chunk

@@ -1,5 +1,7 @@
 """Finding, renaming, sharing and deleting sessions."""
 
+import re
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
@@ -10,17 +12,22 @@ from evaluations import access, workbench
 from evaluations.access import UserRequest
 from evaluations.forms import SessionForm
 from evaluations.generation import background
-from evaluations.models import Output, Rating
-from evaluations.views.runs import announce
+from evaluations.models import Output
+from evaluations.rating import count_ratings
 
 PAGE_SIZE = 25
 
 
 def history(request: UserRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\x00", "").strip()[:200]
-    sessions = access.visible_sessions(request.user).select_related("owner").defer("text", "blocks")
-    for word in query.split():
-        sessions = sessions.filter(Q(title__icontains=word) | Q(text__icontains=word))
+    sessions = (
+        access.visible_sessions(request.user)
+        .filter(study=None)
+        .select_related("owner")
+        .defer("text", "blocks")
+    )
+    for word in map(re.escape, query.split()):  # SQLite's LIKE knows the case of ASCII only.
+        sessions = sessions.filter(Q(title__iregex=word) | Q(text__iregex=word))
     page = Paginator(sessions, PAGE_SIZE).get_page(request.GET.get("page"))
     tallies = (
         Output.objects.filter(session__in=[session.pk for session in page])
@@ -36,11 +43,11 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
     form = SessionForm(request.POST or None, instance=session)
     if not form.is_valid():
-        return render(request, "history/edit.html", {"form": form, "session": session})
+        return render(request, "history/edit.html", {"form": form, "subject": session})
     session.save(update_fields=["title", "is_shared"])
     if "language" in form.changed_data:
         workbench.set_language(session, form.cleaned_data["language"])
-    announce(session)
+    background.wake(session.pk)
     return redirect(session)
 
 
@@ -50,7 +57,6 @@ def delete(request: UserRequest, pk: int) -> HttpResponse:
         session.delete()
         background.wake()
         messages.success(request, f"Deleted “{session}”.")
-        return redirect("history")
-    ratings = Rating.objects.filter(output__session=session, value__isnull=False)
-    counts = ratings.aggregate(ratings=Count("pk"), raters=Count("rater", distinct=True))
-    return render(request, "history/delete.html", {"session": session, **counts})
+        return redirect(session.study or "history")
+    counts = count_ratings(session.outputs.all())
+    return render(request, "history/delete.html", {"subject": session, **counts})

@@ -31,12 +31,12 @@ def _save(
     if not output.is_done:
         return JsonResponse({"error": "Only a finished output can be rated."}, status=409)
     if not form.is_valid():
-        return JsonResponse({"error": next(iter(form.errors.values()))[0]}, status=400)
+        return JsonResponse({"error": form.first_error}, status=400)
     rater, round_ = request.user, Round.objects.workbench()
     answer = save_answer(
         model, **form.cleaned_data, output=output, rater=rater, round=round_, **key
     )
-    overall = sheets_for(rater, round_, [output.pk])[output.pk].overall
+    overall = sheets_for(rater.pk, round_.pk, [output.pk])[output.pk].overall
     return JsonResponse(
         {"value": answer.value, "revision": answer.revision, "overall": str(overall)}
     )

@@ -1,6 +1,6 @@
 """Starting, stopping and repeating model calls."""
 
-from asgiref.sync import async_to_sync, sync_to_async
+from asgiref.sync import sync_to_async
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -8,10 +8,9 @@ from django.views.decorators.http import require_POST
 
 from evaluations import access, workbench
 from evaluations.access import UserRequest
-from evaluations.forms import RunForm, SystemsForm
+from evaluations.forms import PastedOutputForm, RunForm, SystemsForm
 from evaluations.generation import background
-from evaluations.generation.hints import hint_changed
-from evaluations.models import EvaluationSession, LanguageModel, Prompt
+from evaluations.models import LanguageModel, Prompt
 from evaluations.presets import SAMPLE_TEXT
 
 ACTIONS = {"cancel": workbench.cancel, "retry": workbench.retry, "reanalyse": workbench.reanalyse}
@@ -19,7 +18,7 @@ ACTIONS = {"cancel": workbench.cancel, "retry": workbench.retry, "reanalyse": wo
 
 def home(request: UserRequest) -> HttpResponse:
     if not request.user.is_staff:
-        return render(request, "accounts/no_work.html")
+        return redirect("work")
     return _run_page(request, RunForm(initial=_usual_picks(request)))
 
 
@@ -50,34 +49,47 @@ def _store_run(request: UserRequest) -> HttpResponse:
 
 def add_systems(request: UserRequest, pk: int) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
+    if session.study_id:
+        return redirect("run_study", session.study_id)
     is_sent = request.method == "POST"
     form = SystemsForm(request.POST if is_sent else None, initial=SystemsForm.picked_in(session))
     if form.is_valid():
         try:
             if workbench.run_systems(session, form.systems()):
-                announce(session)
+                background.wake(session.pk)
                 return redirect(session)
-            form.add_error(None, "The session has all of these. Tick another prompt or model.")
+            form.add_error(
+                None, "The session has all of these. Tick another, or use Run again after an edit."
+            )
         except ValidationError as error:
             form.add_error(None, error)
     return render(request, "run/add.html", {"form": form, "session": session})
+
+
+def paste_output(request: UserRequest, pk: int) -> HttpResponse:
+    session = access.session_to_change(request.user, pk)
+    form = PastedOutputForm(request.POST or None)
+    if form.is_valid():
+        try:
+            workbench.add_pasted(session, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            background.wake(session.pk)
+            return redirect(session)
+    return render(request, "run/paste.html", {"form": form, "session": session})
 
 
 @require_POST
 def act(request: UserRequest, pk: int, action: str, output: int | None = None) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
     ACTIONS[action](session.outputs.all() if output is None else session.outputs.filter(pk=output))
-    announce(session)
+    background.wake(session.pk)
     return HttpResponse(status=204)
 
 
-def announce(session: EvaluationSession) -> None:
-    background.wake()
-    async_to_sync(hint_changed)([session.pk])
-
-
 def _usual_picks(request: UserRequest) -> dict[str, object]:
-    if latest := request.user.sessions.first():
+    if latest := request.user.sessions.filter(study=None).first():
         return SystemsForm.picked_in(latest)
     return {
         "prompts": Prompt.objects.filter(level__in=["A2", "B1"]),

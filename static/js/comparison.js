@@ -3,7 +3,7 @@ import { showAlert } from "./alert.js";
 import "./correcting.js";
 import { adoptAlignment, redraw } from "./links.js";
 import { drawControls } from "./rating.js";
-import { makeReachable, sourceColumn } from "./tracing.js";
+import { adoptSource, makeReachable } from "./tracing.js";
 
 const NOT_ALLOWED = 4403;
 const TRY_AGAIN = 4500;
@@ -60,5 +60,5 @@ socket.addEventListener("htmx:wsClose", ({ detail: { event } }) => {
 socket.addEventListener("htmx:wsAfterMessage", adoptNewColumns);
 
 htmx.config.wsReconnectDelay = (tries) => Math.min(500 * 2 ** tries, 3000);
-makeReachable(sourceColumn);
+adoptSource();
 adoptNewColumns();

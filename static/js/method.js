@@ -1,4 +1,6 @@
 // The linking method on screen: auto, or linearity with a λ.
+import { inStorage } from "./storage.js";
+
 const control = document.querySelector("#method");
 const slider = document.querySelector("#linearity");
 const auto = document.querySelector("#auto");
@@ -17,10 +19,17 @@ function show(value) {
   }
 }
 
+let unsent = inStorage(() => localStorage.getItem(unsentKey));
+
+function keepUnsent(value) {
+  unsent = value;
+  inStorage(() => (value === null ? localStorage.removeItem(unsentKey) : localStorage.setItem(unsentKey, value)));
+}
+
 function choose(value) {
   show(value);
   method.dispatchEvent(new Event("change"));
-  localStorage.setItem(unsentKey, value);
+  keepUnsent(value);
 }
 
 slider.addEventListener("input", () => choose(slider.value));
@@ -29,16 +38,13 @@ auto.addEventListener("click", () => choose(""));
 
 // Moving λ must make no request, so the server learns the choice when the page is left.
 document.addEventListener("visibilitychange", async () => {
-  const linearity = localStorage.getItem(unsentKey);
+  const linearity = unsent;
   if (linearity === null) return;
   const body = new URLSearchParams({ linearity, csrfmiddlewaretoken: document.body.dataset.csrf });
   const sending = fetch(control.dataset.remember, { method: "POST", body, keepalive: true });
   const response = await sending.catch(() => null);
-  if (response?.status === 204 && localStorage.getItem(unsentKey) === linearity) {
-    localStorage.removeItem(unsentKey);
-  }
+  if (response?.status === 204 && unsent === linearity) keepUnsent(null);
 });
 
-const unsent = localStorage.getItem(unsentKey);
-if (unsent === control.dataset.linearity) localStorage.removeItem(unsentKey);
+if (unsent === control.dataset.linearity) keepUnsent(null);
 show(unsent ?? control.dataset.linearity);

@@ -1,9 +1,14 @@
 // Answers on their way to the server. Each stays in localStorage until the server has it, so it
 // outlives a reload, and any later page of this user sends it.
 import { showAlert } from "./alert.js";
+import { inStorage } from "./storage.js";
 
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 10000;
+const REFUSED = [400, 404, 409];
+const TRYING_AGAIN = "Trying again…";
+const LOG_IN = "Reload the page and log in, or open your link again.";
+const ADVICE = { 401: LOG_IN, 403: LOG_IN, 423: "The campaign is closed; tell its lead." };
 const prefix = `mutse-answer:${document.body.dataset.user}:`;
 
 /** Fires "saved", "refused" and "failed", with the address in `detail.url`. */
@@ -17,14 +22,6 @@ export function enqueue(url, answer, delay = 0) {
   waiting.set(url, answer);
   inStorage(() => localStorage.setItem(prefix + url, JSON.stringify(answer)));
   sendIn(delay);
-}
-
-function inStorage(action) {
-  try {
-    action();
-  } catch {
-    // Storage is full or forbidden. The answer is still in memory, and leaving the page warns.
-  }
 }
 
 function sendIn(delay) {
@@ -41,18 +38,18 @@ function tell(type, detail) {
 async function sendAll() {
   if (isSending) return;
   isSending = true;
-  try {
-    while (waiting.size) await send(...waiting.entries().next().value);
-    showAlert("", "unsaved");
-  } catch (error) {
-    for (const url of waiting.keys()) tell("failed", { url });
-    const advice = error.cause === "login" ? "Reload the page and log in." : "Trying again…";
-    const changes = waiting.size === 1 ? "1 change is" : `${waiting.size} changes are`;
-    showAlert(`${changes} not saved yet, but kept in this browser. ${advice}`, "unsaved");
-    sendIn(RETRY_MS);
-  } finally {
-    isSending = false;
+  const failures = new Map();
+  for (let url; (url = [...waiting.keys()].find((each) => !failures.has(each))); ) {
+    await send(url, waiting.get(url)).catch((error) => failures.set(url, error.cause));
+    // With no reply at all, the rest would only fail in the same way.
+    if (failures.has(url) && !failures.get(url)) break;
   }
+  isSending = false;
+  const changes = waiting.size === 1 ? "1 change is" : `${waiting.size} changes are`;
+  const advice = [...failures.values()].find(Boolean) ?? TRYING_AGAIN;
+  showAlert(waiting.size ? `${changes} not saved yet, but kept in this browser. ${advice}` : "", "unsaved");
+  for (const url of waiting.keys()) tell("failed", { url });
+  if (waiting.size) sendIn(RETRY_MS);
 }
 
 async function send(url, answer) {
@@ -62,9 +59,13 @@ async function send(url, answer) {
     body: new URLSearchParams(answer),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  if ([401, 403].includes(response.status)) throw new Error("Logged out", { cause: "login" });
-  if (!response.ok && ![400, 404, 409].includes(response.status)) throw new Error("Not saved");
-  const reply = response.status === 404 ? { error: "It is no longer there." } : await response.json();
+  if (!response.ok && !REFUSED.includes(response.status)) {
+    throw new Error("Not saved", { cause: ADVICE[response.status] ?? TRYING_AGAIN });
+  }
+  const reply = await response.json().catch((error) => {
+    if (response.ok) throw error;
+    return { error: "What it belongs to is no longer there." };
+  });
   if (waiting.get(url) !== answer) return;
   waiting.delete(url);
   inStorage(() => {

@@ -47,3 +47,10 @@ document.addEventListener("submit", (event) => {
 addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
 });
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.dataset.copy) return;
+  target.previousElementSibling.select();
+  await navigator.clipboard?.writeText(target.dataset.copy);
+  target.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
+});

@@ -2,6 +2,11 @@
 import { enqueue, outbox, waiting } from "./outbox.js";
 
 const TYPING_PAUSE_MS = 400;
+// Given on this page. Controls that were fetched earlier know nothing of them.
+const given = new Map(waiting);
+
+/** Sent along with every answer. */
+export const extras = { read: () => ({}) };
 
 function controlAt(url) {
   return document.querySelector(`[data-answer="${CSS.escape(url)}"]`);
@@ -32,17 +37,19 @@ export function answer(control, value, delay = 0) {
   control.dataset.revision = revision;
   draw(control, value);
   showState(control, "Saving…");
-  enqueue(control.dataset.answer, { value, revision }, delay);
+  given.set(control.dataset.answer, { value, revision });
+  enqueue(control.dataset.answer, { value, revision, ...extras.read() }, delay);
 }
 
 /** Draw controls that have just come from the server, with any change that it still lacks. */
 export function drawControls(root) {
   for (const control of root.querySelectorAll("[data-answer]")) {
-    const unsent = waiting.get(control.dataset.answer);
-    if (unsent?.revision > Number(control.dataset.revision)) {
-      control.dataset.revision = unsent.revision;
-      draw(control, unsent.value);
-      showState(control, "Saving…");
+    const url = control.dataset.answer;
+    const newer = given.get(url);
+    if (newer?.revision > Number(control.dataset.revision)) {
+      control.dataset.revision = newer.revision;
+      draw(control, newer.value);
+      if (waiting.has(url)) showState(control, "Saving…");
     } else if (control.matches(".scale")) {
       draw(control, control.dataset.value);
     }
@@ -66,7 +73,10 @@ onOutbox("saved", (control, { value, revision, overall }) => {
   if (!controls.some(({ dataset }) => waiting.has(dataset.answer))) showState(control, "Saved");
 });
 onOutbox("failed", (control) => showState(control, "Not saved", true));
-onOutbox("refused", (control) => showState(control, "Not saved", true));
+onOutbox("refused", (control) => {
+  if (control.matches(".scale")) draw(control, "");
+  showState(control, "Not saved", true);
+});
 
 document.addEventListener("input", ({ target }) => {
   const control = target.closest("[data-answer]");

@@ -13,10 +13,3 @@ function showMatrixSize() {
 
 form.addEventListener("change", showMatrixSize);
 addEventListener("pageshow", showMatrixSize);
-
-document.querySelector("#use-sample").addEventListener("click", ({ target }) => {
-  const { text } = form.elements;
-  if (!text.value.trim() || confirm("Replace your text with the sample?")) {
-    text.value = target.dataset.text;
-  }
-});

@@ -5,7 +5,13 @@ const sentencesByColumn = new WeakMap();
 const marked = { lit: [], pinned: [] };
 const traced = { lit: null, pinned: null };
 
-export const sourceColumn = board.querySelector(".source");
+export let sourceColumn;
+
+/** Call it once the board holds its source, and again when that is replaced. */
+export function adoptSource() {
+  sourceColumn = board.querySelector(".source");
+  makeReachable(sourceColumn);
+}
 
 export function sentencesOf(column) {
   if (!sentencesByColumn.has(column)) {

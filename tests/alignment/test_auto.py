@@ -24,6 +24,7 @@ OUTPUT = [
     "My grandmother keeps chickens behind her cottage.",
     "Astronomers from thirty countries want time to observe.",
 ]
+SENTENCES = st.lists(st.sampled_from([*SOURCE, "", "A", "?", "猫が寝た。"]), max_size=5)
 
 
 def link(source, output, embedder):
@@ -52,11 +53,9 @@ def test_a_translation_into_another_script_aligns(embedder):
 
 
 @settings(max_examples=40)
-@given(*[st.lists(st.sampled_from([*SOURCE, "", "A", "?", "猫が寝た。"]), max_size=5)] * 2)
-def test_any_sentences_give_links_in_range(source, output):
-    from evaluations.analysis import embedder
-
-    assert all(i < len(source) and j < len(output) for i, j in link(source, output, embedder()))
+@given(source=SENTENCES, output=SENTENCES)
+def test_any_sentences_give_links_in_range(embedder, source, output):
+    assert all(i < len(source) and j < len(output) for i, j in link(source, output, embedder))
 
 
 @pytest.mark.parametrize("sources", [1, 2, 4])

@@ -26,6 +26,9 @@ from alignment.words import find_words
         ("It is 2*3*4 metres.", ["It is 2*3*4 metres."]),
         ('"All of it. In quotes."', ['"All of it.', 'In quotes."']),
         ('He said "Go. Now." and left.', ['He said "Go. Now." and left.']),
+        ("**1. Background**\n### 2. Methods", ["Background", "Methods"]),
+        ("```markdown\n# Title\n1. First thing.\n```", ["Title", "First thing."]),
+        ("Take x**2 or a*b*c.", ["Take x**2 or a*b*c."]),
         ("**Note:**read this", ["Note:read this"]),
         ("| a | b |\n|---|---|\n| c d | e |", ["a", "b", "c d", "e"]),
         ("```\nFenced text. More.\n```", ["Fenced text.", "More."]),
@@ -79,7 +82,7 @@ def test_any_text_gives_ordered_sentences_that_hold_all_its_words(text):
             edges = [edge for span in block.sentences for edge in span]
             assert edges == sorted(edges)
             kept = "".join(block.text[start:end] for start, end in block.sentences)
-            assert [*filter(str.isalnum, kept)] == [*filter(str.isalnum, block.text)]
+            assert [*filter(str.isalpha, kept)] == [*filter(str.isalpha, block.text)]
         assert all(each == each.strip() and find_words(each) for each in document.sentences)
         stored = json.loads(json.dumps(document.to_json()))
         assert Document.from_json(stored).sentences == document.sentences

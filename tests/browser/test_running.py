@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evaluations import workbench
-from evaluations.models import EvaluationSession, Output, Prompt
+from evaluations.models import EvaluationSession, Output, Prompt, User
 from tests.factories import (
     SIMPLE,
     SOURCE,
@@ -119,7 +119,7 @@ def test_the_socket_serves_only_its_own_pages_and_readers(
     session = finished_session(researcher)
     address = f"ws://127.0.0.1:{server.port}{session.get_absolute_url()}socket/"
     assert "Local fishermen" in open_page(researcher, "/").evaluate(OPEN_SOCKET, address)
-    for user in [None, colleague]:
+    for user in [None, colleague, User.objects.create_user("rater", role="rater")]:
         assert open_page(user, "/").evaluate(OPEN_SOCKET, address) == "refused"
     other_site = open_page(researcher, scripted.url)
     assert other_site.evaluate(OPEN_SOCKET, address) == "refused"

@@ -39,7 +39,7 @@ def test_the_json_holds_the_whole_session(own, session):
     ]
     assert output["ratings"][0]["values"] == {"Meaning": 5, "Fluency": 1}
     assert output["ratings"][0]["weighted_percent"] == 75
-    assert [criterion["weight"] for criterion in data["criteria"]] == [3, 1]
+    assert [criterion["weight"] for criterion in data["rounds"][0]["criteria"]] == [3, 1]
     assert {"mutse", "linearity", "sentencex"} <= data["signature"].keys()
 
 
@@ -50,7 +50,7 @@ def test_the_csv_files_are_tidy(own, session):
         [SIMPLE, 28, 4],
         [MOVED, 12, 2],
     ]
-    assert outputs["weighted_percent"].fillna(-1).tolist() == [75, -1]
+    assert outputs["mean_rating"].fillna(-1).tolist() == [75, -1]
     ratings = export(own, session, "ratings.csv")
     assert ratings[["criterion", "value", "weight"]].values.tolist() == [
         ["Meaning", 5, 3],

@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from alignment.embedding import Embedder
 from alignment.linearity import Link
 from alignment.words import find_words, fold
 from evaluations.metrics.fidelity.flags import Flag, Kind, Links
@@ -35,3 +38,19 @@ def count_changes(
         "coverage": covered / max(sum(map(len, source)), 1),
         "flag_count": len(flags),
     }
+
+
+def meaning_kept(
+    source: Sequence[str], output: Sequence[str], pairs: Iterable[Link], embedder: Embedder
+) -> float:
+    """The cosine between each group of linked sentences' two sides, weighed by source length.
+
+    A dropped sentence counts as 0. Sides are summed first, so a split or a merge costs little.
+    """
+    before, after = embedder.embed(source), embedder.embed(output)
+    total = 0.0
+    for sources, outputs in Links(pairs).groups():
+        a, b = before[sources].sum(axis=0), after[outputs].sum(axis=0)
+        cosine = float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)))
+        total += max(cosine, 0) * sum(len(source[i]) for i in sources)
+    return total / sum(map(len, source))

@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -40,6 +40,22 @@ class Links:
         for i, j in links:
             self.sources_of[j].append(i)
             self.outputs_of[i].append(j)
+
+    def groups(self) -> Iterator[tuple[list[int], list[int]]]:
+        """The source and output sentences that links connect, directly or through others."""
+        seen: set[int] = set()
+        for start in sorted(i for i, outputs in self.outputs_of.items() if outputs):
+            sources: set[int] = set()
+            outputs: set[int] = set()
+            waiting = {start} - seen
+            while waiting:
+                sources.add(i := waiting.pop())
+                for j in set(self.outputs_of[i]) - outputs:
+                    outputs.add(j)
+                    waiting |= set(self.sources_of[j]) - sources
+            seen |= sources
+            if sources:
+                yield sorted(sources), sorted(outputs)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import get_close_matches
 
 import simplemma
@@ -14,6 +13,9 @@ from evaluations.metrics.fidelity.flags import Flag, Kind, Rewrite
 COVERED = frozenset({"en", "es", "fr", "it", "nl", "pt", "ro", "sv", "da", "pl", "cs", "ru", "uk"})
 SAME_STEM = 4
 SIMILAR_SPELLING = 0.8
+EVERYDAY_ZIPF = (
+    4.6  # At the start of a sentence, a word as common as "Mark" is not taken for a name.
+)
 _OPENERS = tuple(":\"“„«‘'(–—.!?¿¡")
 _PARTS = re.compile(r"[-\u2010\u2011'_]")
 _SAME_COUNTRY = [
@@ -22,6 +24,11 @@ _SAME_COUNTRY = [
     {"netherlands", "holland", "dutch"},
     {"france", "french"},
     {"spain", "spanish"},
+    {"poland", "polish"},
+    {"denmark", "danish"},
+    {"ireland", "irish"},
+    {"switzerland", "swiss"},
+    {"wales", "welsh"},
 ]
 _NOT_NAMES = frozenset(
     {"i", "mr", "mrs", "ms", "dr", "mount", "tv", "ok", "internet", "earth", "sun", "moon"}
@@ -97,8 +104,8 @@ def _names(sentence: str, language: str) -> Iterator[list[str]]:
 
 
 def _is_only_a_name(word: str, language: str) -> bool:
+    from wordfreq import zipf_frequency
+
     head = re.split(r"[-'’]", word)[0]
-    with suppress(ValueError):
-        is_common = simplemma.is_known(head.lower(), language)
-        return not is_common and simplemma.lemmatize(head, language)[0].isupper()
-    return False
+    keeps_its_capital = simplemma.lemmatize(head, language)[0].isupper()
+    return keeps_its_capital and zipf_frequency(head, language) < EVERYDAY_ZIPF

@@ -46,18 +46,22 @@ def _is_suspect(
 
 
 def _agrees(quantity: Quantity, stated: Iterable[Quantity]) -> bool:
-    return any(
-        _lasts_as_long(other, quantity)
-        or any(_rounds_to(a, b, quantity) for a in other.values for b in quantity.values)
-        for other in stated
-    )
+    return any(_is_same(other, quantity) for other in stated)
 
 
-def _lasts_as_long(a: Quantity, b: Quantity) -> bool:
-    """Twelve weeks are three months."""
-    return bool(
-        a.unit != b.unit and a.days and b.days and math.isclose(a.days, b.days, rel_tol=0.1)
-    )
+def _is_same(stated: Quantity, given: Quantity) -> bool:
+    # "A fall of 5" may stand for "-5", so a sign counts only beside the same unit.
+    if stated.is_negative != given.is_negative and stated.unit == given.unit != "%" and given.unit:
+        return False
+    a, b = stated.measure, given.measure
+    if (
+        a
+        and b
+        and a[0] == b[0]
+        and not math.isclose(a[1] * given.values[0], b[1] * stated.values[0])
+    ):
+        return math.isclose(a[1], b[1], rel_tol=0.1)
+    return any(_rounds_to(x, y, given) for x in stated.values for y in given.values)
 
 
 def _rounds_to(exact: float, value: float, quantity: Quantity) -> bool:

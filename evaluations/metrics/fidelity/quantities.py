@@ -10,13 +10,13 @@ from text_to_num import alpha2digit
 SPELLED_OUT = frozenset({"en", "de", "es", "fr", "it", "nl", "pt", "da"})
 DECIMAL_POINT = frozenset({"en"})
 
-# What each word may stand for: a share is also a percentage, and half a year is six months.
+# What each word may stand for: a share is also a percentage.
 _WORD_VALUES = {
     r"three[- ]quarters|dreiviertel|drei viertel|trois quarts": (75, 0.75),
     r"two[- ]thirds|zwei drittel|deux tiers|dos tercios|dois terços": (66.7, 0.67),
-    r"half|halved?|hälfte|halb\w*|mitad|moitié|metà|metade|helft": (50, 0.5, 30, 6),
+    r"half|halved?|hälfte|halb\w*|mitad|moitié|metà|metade|helft": (50, 0.5),
     r"one[- ]third|a third(?! (?!of)[a-z])|drittel|tiers|tercio|terço": (33.3, 0.33),
-    r"(?:a|one)[- ]quarter|viertel|un quart": (25, 0.25, 15),
+    r"(?:a|one)[- ]quarter|viertel|un quart": (25, 0.25),
     r"one[- ]fifth|a fifth(?! (?!of)[a-z])|fünftel": (20, 0.2),
     r"(?:a|one)[- ]tenth|zehntel": (10, 0.1),
     r"twice|double[ds]?|both|pair|couple|twins?": (2,),
@@ -27,6 +27,8 @@ _WORD_VALUES = {
 }
 _WORDS = re.compile("|".join(rf"\b({words})\b" for words in _WORD_VALUES), re.IGNORECASE)
 _VAGUE = re.compile(r"\b(tens|hundreds|thousands|millions|billions|a second|seconds)\b", re.I)
+_HALF_A = re.compile(r"\bhalf an? (?=million|billion|hour|day|year|century|mile|kilo)", re.I)
+_AND_A_HALF = re.compile(r"\b(\w+)[ -]and[ -]a[ -]half\b", re.IGNORECASE)
 _PER_CENT = re.compile(r"\b(per|pour|por) (cent|ciento|cento)\b", re.IGNORECASE)
 _FIGURE = re.compile(
     r"""
@@ -39,9 +41,34 @@ _FIGURE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_UNIT = re.compile(r"^[\s-]*(%|\w{0,3})")
+_MINUS = re.compile(r"(?:[^\d\s]\s+[-−]|\(\s*[-−]|^[-−]|minus )$")
 _SCALES = {"k": 1e3, "m": 1e6, "mio": 1e6, "bn": 1e9, "mrd": 1e9}
-_DAYS = {"min": 1 / 1440, "hou": 1 / 24, "day": 1, "wee": 7, "mon": 30, "yea": 365, "dec": 3650}
+# Each unit's kind and size, under its spellings.
+_SIZES = {
+    "time": {
+        "min minute": 1,
+        "h hr hour": 60,
+        "day": 1440,
+        "week": 10_080,
+        "month": 43_800,
+        "year": 525_600,
+        "decade": 5_256_000,
+    },
+    "mass": {"mg milligram": 0.001, "g gram": 1, "kg kilo kilogram": 1_000, "tonne ton": 1e6},
+    "length": {
+        "mm millimetre millimeter": 0.001,
+        "cm centimetre centimeter": 0.01,
+        "metre meter": 1,
+        "km kilometre kilometer": 1_000,
+        "mile": 1_609,
+    },
+}
+_UNITS = {
+    name: (kind, size)
+    for kind, sizes in _SIZES.items()
+    for names, size in sizes.items()
+    for name in names.split()
+}
 _HEDGE = re.compile(
     r"\b(about|around|almost|nearly|roughly|approximately|approx|some|over|under|than|least|close"
     r"|etwa|rund|ungefähr|fast|knapp|circa|ca|über|als|environ|près|presque|plus de|unos|unas|casi"
@@ -50,42 +77,61 @@ _HEDGE = re.compile(
 )
 _HEDGE_REACH = 22
 _LONGEST_FIGURE = 40
+MAX_IN_A_SENTENCE = 60  # More is a table of data, and comparing all pairs would take minutes.
 
 
 @dataclass(frozen=True)
 class Quantity:
     text: str
     values: tuple[float, ...]  # the plain reading first
-    unit: str  # the start of the word that follows
+    unit: str  # the word that follows, in one spelling where it is a known unit
+    is_negative: bool
     is_in_words: bool
     is_hedged: bool
 
     @property
-    def days(self) -> float | None:
-        return self.values[0] * _DAYS[self.unit] if self.unit in _DAYS else None
+    def measure(self) -> tuple[str, float] | None:
+        """Its kind, and its size in that kind's one unit: twelve weeks are about three months."""
+        kind, size = _UNITS.get(self.unit, ("", 0))
+        return (kind, size * self.values[0]) if kind else None
 
 
 @lru_cache(maxsize=10_000)
 def find_quantities(sentence: str, language: str) -> tuple[Quantity, ...]:
     text = _PER_CENT.sub("%", _VAGUE.sub("many", sentence))
+    text = _AND_A_HALF.sub(lambda m: f"{alpha2digit(m[1], 'en', 0)}.5", _HALF_A.sub("0.5 ", text))
     found = [
         Quantity(
-            match[0].lower(), values, "%" if len(values) > 1 else "times", True, _is_hedged(match)
+            match[0].lower(),
+            values,
+            "%" if len(values) > 1 else "times",
+            False,
+            True,
+            _is_hedged(match),
         )
         for match in _WORDS.finditer(text)
         for values, matched in zip(_WORD_VALUES.values(), match.groups(), strict=True)
         if matched
     ]
-    text = _WORDS.sub("_", text)
+    # A year beside a count must not be read as one spoken number.
+    text = re.sub(r"\b(\d{4}) (?=\d)", r"\1, ", _WORDS.sub("_", text))
     written = {match["digits"] for match in _FIGURE.finditer(text)}
     if language in SPELLED_OUT:
         text = alpha2digit(text, language, 0)
     for match in _FIGURE.finditer(text):
         if values := _values(match, language):
             is_in_words = match["digits"] not in written
-            unit = _UNIT.findall(text[match.end() : match.end() + 20].replace("percent", "%"))[0]
-            found.append(Quantity(match["digits"], values, unit, is_in_words, _is_hedged(match)))
-    return tuple(dict.fromkeys(found))
+            unit = _unit(text[match.end() : match.end() + 20])
+            is_negative = bool(_MINUS.search(text[max(match.start() - 8, 0) : match.start()]))
+            found.append(
+                Quantity(match["digits"], values, unit, is_negative, is_in_words, _is_hedged(match))
+            )
+    return tuple(dict.fromkeys(found))[:MAX_IN_A_SENTENCE]
+
+
+def _unit(following: str) -> str:
+    word: str = re.findall(r"^[\s-]*(%|\w*)", following.lower().replace("percent", "%"))[0]
+    return word.removesuffix("s")
 
 
 def _is_hedged(match: re.Match[str]) -> bool:

@@ -1,0 +1,1 @@
+"""A lab rates a study blind: invitations, assignments, rating and reports."""

@@ -1,0 +1,141 @@
+"""What a rater does."""
+
+import uuid
+from typing import Any
+
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Greatest
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from campaigns import access, invitations
+from campaigns.blinding import blind_text
+from campaigns.forms import SkipForm
+from campaigns.models import Assignment, Campaign
+from evaluations.access import UserRequest
+from evaluations.forms import AnswerForm, NoteForm, RatingForm
+from evaluations.models import Criterion, Note, Rating, User
+from evaluations.rating import AnswerT, save_answer
+
+LOCKED = 423
+MAX_SECONDS = 24 * 60 * 60
+
+
+@login_not_required
+@never_cache
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    """Only the button logs in, so that a mail program's link preview does not."""
+    rater = invitations.rater_for(token)
+    if not rater or request.method != "POST":
+        context = {"title": rater and rater.campaign.title}
+        return render(request, "campaigns/join.html", context, status=200 if rater else 404)
+    if isinstance(request.user, User):
+        access.note_if_sighted(request.user, rater)
+    login(request, rater.user, "django.contrib.auth.backends.ModelBackend")
+    is_open = rater.campaign.state == Campaign.State.OPEN
+    return redirect((is_open and rater.assignments.unfinished().first()) or "work")
+
+
+@never_cache
+def work(request: UserRequest) -> HttpResponse:
+    parts = []
+    for rater in request.user.campaign_parts.filter(is_revoked=False).select_related("campaign"):
+        texts = [(each.get_absolute_url(), each.status) for each in rater.assignments.current()]
+        left = [address for address, status in texts if status not in {"done", "skipped"}]
+        parts.append(
+            {
+                "title": rater.campaign.title,
+                "state": rater.campaign.state,
+                "texts": texts,
+                "left": left,
+            }
+        )
+    return render(request, "campaigns/work.html", {"parts": parts})
+
+
+@never_cache
+def assignment(request: UserRequest, key: uuid.UUID) -> HttpResponse:
+    assignment = access.own_assignment(request.user, key)
+    campaign, own = assignment.rater.campaign, assignment.rater.assignments.current()
+    if campaign.state != Campaign.State.OPEN or assignment.is_handed_on:
+        return redirect("work")
+    access.note_if_sighted(request.user, assignment.rater)
+    keys = list(own.values_list("key", flat=True))
+    place = keys.index(key)
+    context = {
+        "title": campaign.title,
+        "guidelines": campaign.guidelines,
+        "text": blind_text(assignment),
+        "number": place + 1,
+        "total": len(keys),
+        "previous": keys[place - 1] if place else None,
+        "next": next(iter(keys[place + 1 :]), None),
+    }
+    return render(request, "campaigns/rating.html", context)
+
+
+@require_POST
+def answer(request: UserRequest, key: uuid.UUID, slot: int, place: int) -> HttpResponse:
+    assignment = access.own_assignment(request.user, key)
+    criterion = _nth(
+        list(Criterion.objects.filter(round=assignment.rater.campaign.round_id)), place
+    )
+    return _save(
+        request, assignment, slot, Rating, RatingForm(criterion, request.POST), criterion=criterion
+    )
+
+
+@require_POST
+def note(request: UserRequest, key: uuid.UUID, slot: int) -> HttpResponse:
+    return _save(
+        request, access.own_assignment(request.user, key), slot, Note, NoteForm(request.POST)
+    )
+
+
+@require_POST
+def skip(request: UserRequest, key: uuid.UUID) -> HttpResponse:
+    assignment, form = access.own_assignment(request.user, key), SkipForm(request.POST)
+    if not form.is_valid() or assignment.rater.campaign.state == Campaign.State.CLOSED:
+        return redirect(assignment)
+    Assignment.objects.filter(pk=assignment.pk).update(skip_reason=form.cleaned_data["reason"])
+    later = assignment.rater.assignments.unfinished().filter(position__gt=assignment.position)
+    return redirect(later.first() or "work")
+
+
+def _save(
+    request: UserRequest,
+    assignment: Assignment,
+    slot: int,
+    model: type[AnswerT],
+    form: AnswerForm,
+    **key: Any,
+) -> HttpResponse:
+    """A paused campaign still takes answers: they may have been given before the pause, offline."""
+    campaign, output_id = assignment.rater.campaign, _nth(assignment.output_ids, slot)
+    if campaign.state == Campaign.State.CLOSED:
+        return JsonResponse({"error": "The campaign is closed."}, status=LOCKED)
+    if not form.is_valid():
+        return JsonResponse({"error": form.first_error}, status=400)
+    seconds = request.POST.get("seconds", "")
+    spent = min(int(seconds[:9]), MAX_SECONDS) if seconds.isdecimal() else 0
+    theirs = {"round_id": campaign.round_id, "rater": request.user, "showing": assignment.showing}
+    own = Assignment.objects.filter(pk=assignment.pk)
+    with transaction.atomic():
+        own.update(seconds=Greatest("seconds", Value(spent)))  # First, because it locks the row.
+        saved = save_answer(model, **form.cleaned_data, output_id=output_id, **theirs, **key)
+        rated = Rating.objects.filter(
+            output__in=assignment.output_ids, value__isnull=False, **theirs
+        ).count()
+        own.update(rated=rated, **({"skip_reason": ""} if rated == assignment.to_rate else {}))
+    return JsonResponse({"value": saved.value, "revision": saved.revision})
+
+
+def _nth(items: list[Any], number: int) -> Any:
+    if not 1 <= number <= len(items):
+        raise Http404
+    return items[number - 1]

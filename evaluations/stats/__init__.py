@@ -1,0 +1,1 @@
+"""Agreement, intervals and paired tests. Free of Django."""

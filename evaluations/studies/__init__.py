@@ -1,0 +1,1 @@
+"""Many texts through the same systems: filling, running and summing up a study."""
