@@ -1,8 +1,10 @@
 """A text as blocks of plain text, with the offsets of their sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 from alignment.words import find_words
@@ -31,6 +33,21 @@ class Block:
     depth: int = 0
     number: int | None = None
     emphasis: Sequence[tuple[int, int, str]] = field(default_factory=list)
+
+    def runs(
+        self, start: int, end: int, more: Iterable[tuple[int, int, str]] = ()
+    ) -> Iterator[tuple[str, set[str]]]:
+        """This part of the text in pieces, each with the names of the spans that it lies in."""
+        spans = [span for span in [*self.emphasis, *more] if span[0] < end and span[1] > start]
+        changes: defaultdict[int, list[tuple[str, int]]] = defaultdict(list)
+        for first, last, name in spans:
+            changes[max(first, start)].append((name, 1))
+            changes[min(last, end)].append((name, -1))
+        depths: Counter[str] = Counter()
+        for left, right in pairwise(sorted({start, end, *changes})):
+            for name, step in changes[left]:
+                depths[name] += step
+            yield self.text[left:right], {name for name, depth in depths.items() if depth}
 
 
 @dataclass(frozen=True)

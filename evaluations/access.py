@@ -74,3 +74,11 @@ def output_to_read(user: User, pk: int) -> Output:
 
 def _owned_by(user: User) -> Q:
     return Q(owner=user) | Q(owner=None) if user.is_administrator else Q(owner=user)
+
+
+def draft_to_change(user: User, pk: int) -> Output:
+    """An output that is finished and analysed, in a session of the user's own."""
+    ready = Output.objects.shown().filter(state=Output.State.DONE, analysis__isnull=False)
+    draft = get_object_or_404(ready, pk=pk)
+    draft.session = session_to_change(user, draft.session_id)
+    return draft

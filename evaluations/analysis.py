@@ -15,6 +15,8 @@ from alignment.parsing import parse_output
 from alignment.similarity import Tier
 from evaluations.metrics.fidelity.changes import count_changes, meaning_kept
 from evaluations.metrics.fidelity.review import review
+from evaluations.metrics.level.estimate import against_target, estimate_level
+from evaluations.metrics.level.obstacles import find_obstacles
 from evaluations.metrics.readability import Metrics, count, readability
 from evaluations.metrics.references import reference_scores, tally
 from evaluations.models import Analysis, EvaluationSession, Output
@@ -36,6 +38,7 @@ def warm_up() -> None:
     document = read_output("MuTSE is not yet ready.", "en")
     measure(document, output_language(document.text, document.text, "en"))
     review(document.sentences, document.sentences, ("en", "en"), embedder())
+    find_obstacles(document, "en", "")
 
 
 def read_output(text: str, language: str) -> Document:
@@ -44,6 +47,15 @@ def read_output(text: str, language: str) -> Document:
 
 def measure(document: Document, language: str, source_words: int | None = None) -> Metrics:
     return readability(count(document, language), source_words)
+
+
+def estimate_source(session: EvaluationSession) -> None:
+    """Left until its outputs are analysed, so that no request waits for the embedding model."""
+    if session.metrics.get("cefr") is None:
+        metrics = session.metrics | estimate_level(session.document, session.language, embedder())
+        if metrics != session.metrics:
+            unchanged = EvaluationSession.objects.filter(pk=session.pk, language=session.language)
+            unchanged.update(metrics=metrics)
 
 
 def analyse(output: Output, session: EvaluationSession) -> Analysis:
@@ -55,17 +67,22 @@ def analyse(output: Output, session: EvaluationSession) -> Analysis:
     found = review(*texts, (session.language, language), embedder())
     is_semantic = found.similarity.tier == Tier.SEMANTIC
     tallies = tally(source, document, session.references)
+    target = output.system.level or session.level
+    level = estimate_level(document, language, embedder())
     return Analysis(
         output_id=output.pk,
         tier=found.similarity.tier,
         embedding_model=embedder().name if is_semantic else "",
         metrics={
             **measure(document, language, session.metrics["words"]),
+            **level,
+            **against_target(level, target),
             **count_changes(*texts, found.links, found.flags),
             "meaning": meaning_kept(*texts, found.links, embedder()) if is_semantic else None,
             **reference_scores([tallies]),
         },
         tallies=tallies,
+        obstacles=find_obstacles(document, language, target),
         links=found.links,
         flags=found.flags,
         output_sentences=len(document.sentences),

@@ -10,8 +10,10 @@ from django.urls import reverse
 
 from alignment.languages import LANGUAGES
 from evaluations import access
-from evaluations.figures import Badge, badges
+from evaluations.figures import Badge, LevelBadge, badges
 from evaluations.linking import Corrections, LinkedOutput, corrections_by_output
+from evaluations.markup import document_html
+from evaluations.metrics.level.obstacles import Obstacles, find_obstacles
 from evaluations.models import Analysis, EvaluationSession, Output, Round, User
 from evaluations.rating import Sheet, sheets_for
 
@@ -32,6 +34,16 @@ class Column:
     @property
     def badges(self) -> list[Badge]:
         return list(badges(self.linked.metrics if self.analysis else {}, self.session.metrics))
+
+    @property
+    def html(self) -> str:
+        return document_html(
+            self.output.document, self.analysis.obstacles if self.analysis else None
+        )
+
+    @property
+    def level(self) -> LevelBadge | None:
+        return self.analysis and LevelBadge(self.analysis.metrics, self.analysis.obstacles)
 
     @property
     def language(self) -> str:
@@ -79,6 +91,22 @@ def columns_for(
     return [Column(session, each, sheets[each.pk], corrections[each.pk]) for each in shown]
 
 
+def source_context(session: EvaluationSession) -> dict[str, Any]:
+    """The source's hard words are those above the easiest level that is aimed at."""
+    levels = session.outputs.exclude(system__level="").values_list("system__level", flat=True)
+    obstacles = find_obstacles(
+        session.document, session.language, session.level or min(levels, default="")
+    )
+    return {"source_obstacles": obstacles, **source_summary(session, obstacles)}
+
+
+def source_summary(session: EvaluationSession, obstacles: Obstacles) -> dict[str, Any]:
+    return {
+        "source_badges": list(badges(session.metrics)),
+        "source_level": LevelBadge(session.metrics, obstacles),
+    }
+
+
 def header_context(user: User, session: EvaluationSession) -> dict[str, Any]:
     rows = list(
         session.outputs.shown().values_list("system__prompt_name", "system__model_label", "state")
@@ -108,6 +136,10 @@ def render_changes(
     if not stale:
         return "", {}
     columns = columns_for(user, session, only=stale)
-    context = header_context(user, session) | {"columns": columns, "shown": shown}
+    context = (
+        header_context(user, session)
+        | {"columns": columns, "shown": shown}
+        | source_summary(session, {})
+    )
     html = render_to_string("session/changes.html", context)
     return html, {column.output.pk: column.output.version for column in columns}

@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 
+from evaluations.metrics.level.estimate import FEWEST_WORDS, is_above_target
+from evaluations.metrics.level.obstacles import Obstacles
+from evaluations.metrics.level.scale import CEFR_LEVELS
 from evaluations.metrics.readability import Metrics
 
 
@@ -65,6 +69,15 @@ FIGURES = [
         depends_on_language=True,
     ),
     Figure(
+        "cefr_score",
+        "Level",
+        "Estimated CEFR level",
+        "An estimate, from 1 (A1) to 6 (C2). English only.",
+        1,
+        depends_on_language=True,
+        is_main=True,
+    ),
+    Figure(
         "coverage",
         "Covered",
         "Source covered",
@@ -78,6 +91,13 @@ _good = partial(Figure, higher_is_better=True, is_main=True)
 # Means over many texts bear one more decimal than a single count.
 STUDY_FIGURES = [
     *(replace(figure, decimals=max(figure.decimals, 1)) for figure in FIGURES),
+    _good(
+        "on_target",
+        "On target",
+        "Share on target",
+        "Estimated at the target level itself.",
+        is_share=True,
+    ),
     _good(
         "meaning", "Meaning", "Meaning kept", "Cosine of linked sentences; a dropped one is 0.", 2
     ),
@@ -125,3 +145,33 @@ def badges(metrics: Metrics, source: Metrics | None = None) -> Iterator[Badge]:
         change = None if value is None or before is None else value - before
         formula = metrics.get("fre_formula") if figure.key == "fre" else None
         yield Badge(figure, value, change, formula or "")
+
+
+@dataclass(frozen=True)
+class LevelBadge:
+    metrics: Metrics
+    obstacles: Obstacles
+
+    @property
+    def text(self) -> str:
+        level, target = self.metrics.get("cefr"), self.metrics.get("target")
+        if not level:
+            is_short = self.metrics["lang"] == "en" and self.metrics["words"] < FEWEST_WORDS
+            return "too short to tell" if is_short else ""
+        standing = (
+            "on" if level == target else "above" if is_above_target(self.metrics) else "below"
+        )
+        return f"{level} ({self.metrics['cefr_score']:.1f})" + (
+            f", {standing} target {target}" if target else ""
+        )
+
+    @property
+    def vocabulary(self) -> list[tuple[str, float, float]]:
+        """Each level, with where its part of the bar starts and how wide it is, in percent."""
+        counts = self.obstacles.get("vocabulary", {})
+        shares = [
+            100 * counts[level] / sum(counts.values())
+            for level in CEFR_LEVELS
+            if any(counts.values())
+        ]
+        return list(zip(CEFR_LEVELS, accumulate(shares, initial=0), shares, strict=False))

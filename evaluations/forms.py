@@ -48,7 +48,7 @@ class SystemsForm(forms.Form):
         return workbench.systems_for(self.cleaned_data["prompts"], self.cleaned_data["models"])
 
 
-class RunForm(SystemsForm):
+class TextForm(forms.Form):
     text = forms.CharField(
         widget=forms.Textarea({"dir": "auto", "rows": 18}),
         error_messages={"required": "Paste a text, or use the sample."},
@@ -63,6 +63,10 @@ class RunForm(SystemsForm):
             except ValidationError as error:
                 self.add_error("text", error)
         super().clean()
+
+
+class RunForm(TextForm, SystemsForm):
+    pass
 
 
 class SessionForm(forms.ModelForm[EvaluationSession]):
@@ -87,7 +91,7 @@ class PastedOutputForm(forms.Form):
 
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"].replace("\r\n", "\n")
-        workbench.read_source(text, "en")
+        workbench.read_version(text, "en")
         return text
 
 

@@ -112,13 +112,17 @@ def install_presets(**kwargs: object) -> None:
     Round.objects.create(name="workbench", is_workbench=True)
     for level, instruction in PROMPTS:
         name = level or "Plain language"
-        Prompt.objects.create(name=name, level=level, instruction=instruction + _RULES)
+        Prompt.objects.create(
+            name=name, level=level, instruction=instruction + _RULES, is_default=bool(level)
+        )
     for name, base_url, prefix, fields in PROVIDERS:
         variable = prefix and f"{prefix}_API_KEY"
         Provider.objects.create(name=name, base_url=base_url, key_variable=variable, **fields)
     together = Provider.objects.get(name="Together AI")
-    for model_id in _TOGETHER_MODELS:
-        together.language_models.create(model_id=model_id, label=model_id.partition("/")[2])
+    for place, model_id in enumerate(_TOGETHER_MODELS):
+        together.language_models.create(
+            model_id=model_id, label=model_id.partition("/")[2], is_default=place < 2
+        )
     builtin = Provider.objects.create(name="This machine", is_builtin=True, concurrency=16)
     for size in ["360M", "135M"]:
         LanguageModel.objects.create(

@@ -1,6 +1,6 @@
 """What a researcher does to a session. Each function stores the change and nothing more."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -11,7 +11,7 @@ from alignment.document import Document, TextTooLarge
 from alignment.languages import detect_language
 from alignment.parsing import parse_source
 from alignment.words import WORD
-from evaluations.analysis import embedder, measure
+from evaluations.analysis import embedder, measure, read_output
 from evaluations.generation.claims import UNCLAIMED
 from evaluations.models import (
     Analysis,
@@ -28,13 +28,22 @@ MAX_OUTPUTS = 100
 RESULT_FIELDS = [
     *["error", "finish_reason", "base_url", "served_model", "prompt_tokens", "completion_tokens"],
     *["seconds", "finished_at", "text", "blocks", "reasoning", "raw_reply", "needs_analysis"],
-    *["cost", "times_requeued"],
+    *["cost", "times_requeued", "earlier_drafts"],
 ]
 
 
 def read_source(text: str, language: str) -> Document:
+    return _checked(lambda: parse_source(text, language).within_limits())
+
+
+def read_version(text: str, language: str) -> Document:
+    """An output that a person has pasted or edited."""
+    return _checked(lambda: read_output(text, language))
+
+
+def _checked(read: Callable[[], Document]) -> Document:
     try:
-        document = parse_source(text, language).within_limits()
+        document = read()
     except TextTooLarge as error:
         raise ValidationError(f"The text {error}.") from None
     if not document.sentences:
@@ -77,7 +86,7 @@ def run_systems(session: EvaluationSession, systems: Iterable[System]) -> int:
     if not session.pk:
         session.save()
     # By name: an edit in the catalogue must not make an old pair run, and be paid for, again.
-    present = [str(output) for output in session.outputs.select_related("system")]
+    present = [str(output) for output in session.outputs.results().select_related("system")]
     new = [system for system in systems if str(system) not in present]
     check_output_count(len(present) + len(new))
     Output.objects.bulk_create(
@@ -139,7 +148,9 @@ def add_pasted(session: EvaluationSession, name: str, text: str) -> None:
 
 def reanalyse(outputs: OutputQuerySet) -> None:
     embedder().allow_reload()
-    with_text = outputs.filter(state__in=[Output.State.DONE, Output.State.CUT_OFF]).exclude(text="")
+    with_text = (
+        outputs.shown().filter(state__in=[Output.State.DONE, Output.State.CUT_OFF]).exclude(text="")
+    )
     with_text.change(needs_analysis=True)
 
 

@@ -4,7 +4,7 @@ import json
 from asgiref.sync import async_to_sync
 
 from evaluations import workbench
-from evaluations.analysis import analyse, read_output, store_analysis
+from evaluations.analysis import analyse, estimate_source, read_output, store_analysis
 from evaluations.exchange.corpus import read_corpus
 from evaluations.exchange.files import File
 from evaluations.exchange.mapping import guess_roles
@@ -53,6 +53,7 @@ def finished_session(owner, outputs=(SIMPLE,), text=SOURCE, **fields):
     for system, reply in zip(systems, outputs, strict=True):
         blocks = read_output(reply, session.language).to_json()
         output = session.outputs.create(system=system, state="done", text=reply, blocks=blocks)
+        estimate_source(session)
         store_analysis(output, analyse(output, session))
     return session
 
@@ -94,4 +95,5 @@ def make_study(owner, texts=3, systems=("a", "b"), references=(), **fields):
 
 def analyse_all():
     for output in Output.objects.filter(needs_analysis=True):
+        estimate_source(output.session)
         store_analysis(output, analyse(output, output.session))

@@ -17,6 +17,7 @@ LAB = {
     "add_criteria": "POST",
     "remember_method": "POST",
     "studies": "GET",
+    "adapt": "GET",
     "campaigns": "GET",
     "upload": "GET",
     "document_text": "POST",
@@ -49,6 +50,10 @@ OWNER = {
     "cancel": "POST session output",
     "retry": "POST session output",
     "reanalyse": "POST session output",
+    "drafts": "GET session",
+    "draft": "GET session output",
+    **dict.fromkeys(["refine", "start_handout", "handout", "print_handout"], "POST output"),
+    "edit_draft": "POST",
     "paste_output": "POST session",
     "delete_session": "POST session",
     "preview": "GET batch",
@@ -126,8 +131,13 @@ def test_nobody_reaches_what_is_not_theirs(client, researcher, who, is_shared):
     reached = set()
     for name, request in (ASSIGNED_RATER | LAB | READERS | OWNER).items():
         method, *things = request.split()
-        response = client.generic(
-            method, reverse(name, args=[ids[thing] for thing in things]) + "?a=a&b=b&name=a"
+        address = reverse(
+            name, args=[ids[thing] for thing in things], query={"a": "a", "b": "b", "name": "a"}
+        )
+        response = (
+            client.post(address, {"draft": ids["output"]})
+            if method == "POST"
+            else client.get(address)
         )
         if response.status_code != 404 and "/login/" not in response.get("Location", ""):
             reached.add(name)

@@ -8,7 +8,7 @@ from evaluations.models import LanguageModel, Prompt
 
 @admin.register(LanguageModel)
 class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
-    list_display = ("label", "model_id", "provider", "status")
+    list_display = ("label", "model_id", "provider", "status", "is_default")
     list_filter = ("is_enabled", ("provider", admin.RelatedOnlyFieldListFilter))
     list_select_related = ("provider",)
     search_fields = ("label", "model_id")
@@ -26,7 +26,7 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
 
 @admin.register(Prompt)
 class PromptAdmin(admin.ModelAdmin[Prompt]):
-    list_display = ("name", "level", "is_enabled")
+    list_display = ("name", "level", "refine_rounds", "is_enabled", "is_default")
     list_filter = ("is_enabled", "level")
     search_fields = ("name", "instruction")
     save_as = True

@@ -9,12 +9,22 @@ from evaluations.metrics.fidelity.changes import CHANGE_METRICS
 from evaluations.metrics.references import REFERENCE_SCORES
 
 KEY_COLUMNS = ["text_id", "output_id", "system", "prompt", "model"]
-METRIC_COLUMNS = ["words", "sentences", "sentence_length", "compression", "fkgl", "fre", "lix"]
+METRIC_COLUMNS = [
+    "words",
+    "sentences",
+    "sentence_length",
+    "compression",
+    "fkgl",
+    "fre",
+    "lix",
+    "cefr",
+    "cefr_score",
+]
 SENTENCE_COLUMNS = ["source_index", "output_index", "source_sentence", "output_sentence"]
 SOURCE_METRICS = [name for name in METRIC_COLUMNS if name != "compression"]
 OUTPUT_COLUMNS = [
     *[*KEY_COLUMNS, "state", "error", "source", "output", "lang", *METRIC_COLUMNS, "fre_formula"],
-    *[*CHANGE_METRICS, "meaning", *REFERENCE_SCORES, "origin", "parent"],
+    *[*CHANGE_METRICS, "on_target", "meaning", *REFERENCE_SCORES, "origin", "parent"],
     *["source_lang", *(f"source_{name}" for name in SOURCE_METRICS), "mean_rating", "raters"],
     *["tier", "embedding_model", "instruction", "level", "provider_name", "model_id"],
     *["served_model", "max_tokens", "options", "finish_reason", "prompt_tokens"],
@@ -102,6 +112,7 @@ EXPORTS: dict[str, Callable[[Selection], Iterator[str]]] = {
     "ratings.csv": ratings_csv,
     "links.csv": links_csv,
     "flags.csv": flags_csv,
+    "edits.jsonl": training.post_edits,
     "pairs.jsonl": training.aligned_pairs,
     "fine-tuning.jsonl": training.fine_tuning,
     "preferences.jsonl": training.preferences,

@@ -9,7 +9,7 @@ from alignment.languages import detect_language, language_code
 from evaluations.exchange.files import BadFile
 from evaluations.exchange.roles import Role, usual_role
 from evaluations.exchange.tables import Row, Table
-from evaluations.metrics.cefr import CEFR_LEVELS
+from evaluations.metrics.level.scale import CEFR_LEVELS
 
 SEVERAL = {Role.REFERENCE, Role.OUTPUT, Role.IGNORED}
 MAX_NAME = 200

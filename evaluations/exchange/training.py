@@ -27,6 +27,18 @@ def aligned_pairs(selection: Selection) -> Iterator[str]:
             )
 
 
+def post_edits(selection: Selection) -> Iterator[str]:
+    """Each edit beside the last text in its line that a system wrote."""
+    for session in selection.records():
+        by_id = {output["id"]: output for output in session["outputs"]}
+        for edit in [each for each in session["outputs"] if each["origin"] == "edited"]:
+            before = edit
+            while before["origin"] == "edited" and before["parent"]:
+                before = by_id[before["parent"]]
+            texts = {"source": session["text"], "output": before["text"], "edited": edit["text"]}
+            yield _line(text_id=session["id"], system=before["system"]["name"], **texts)
+
+
 def fine_tuning(selection: Selection) -> Iterator[str]:
     for session in selection.records():
         if rated := _rated(session):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from channels.db import database_sync_to_async
 
-from evaluations.analysis import analyse, store_analysis, warm_up
+from evaluations.analysis import analyse, estimate_source, store_analysis, warm_up
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
 from evaluations.models import Output, Study
@@ -41,6 +41,7 @@ def _analyse_next(study: Study | None) -> int | None:
     if not output:
         return None
     try:
+        estimate_source(output.session)
         analysis = analyse(output, output.session)
     except Exception:  # One text must not hold up the queue. Its column offers another try.
         logger.exception("Output %s could not be analysed", output.pk)

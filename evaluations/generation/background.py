@@ -2,11 +2,13 @@
 
 import asyncio
 import contextvars
+from collections.abc import Collection
 
+from evaluations.analysis import embedder
 from evaluations.generation.analyst import Analyst
 from evaluations.generation.dispatch import Dispatcher
 from evaluations.generation.hints import hint_changed, publish_drafts
-from evaluations.models import Study
+from evaluations.models import Output, Study
 from evaluations.providers.http import open_client
 
 
@@ -59,3 +61,17 @@ def wake(*changed_sessions: int) -> None:
         # From the server's own loop: the in-memory channel layer is not thread-safe.
         sending = hint_changed(changed_sessions)
         contextvars.Context().run(asyncio.run_coroutine_threadsafe, sending, _engine.loop)
+
+
+def progress_of(outputs: Collection[Output]) -> dict[str, str]:
+    """For pages that poll: what is going on, and the text so far where this process writes it."""
+    replies = (
+        [call.reply for call in list(_engine.dispatcher.calls) if call.output in outputs]
+        if _engine
+        else []
+    )
+    activities = [*(reply.activity for reply in replies), embedder().activity]
+    return {
+        "activity": next(filter(None, activities), ""),
+        "so_far": max((reply.answer for reply in replies), key=len, default=""),
+    }

@@ -1,5 +1,6 @@
 from evaluations.models.catalogue import LanguageModel, Prompt, Provider
 from evaluations.models.corrections import Correction
+from evaluations.models.handouts import Handout
 from evaluations.models.outputs import Analysis, Output
 from evaluations.models.ratings import Criterion, Note, Rating, Round
 from evaluations.models.sessions import EvaluationSession
@@ -12,6 +13,7 @@ __all__ = [
     "Correction",
     "Criterion",
     "EvaluationSession",
+    "Handout",
     "LanguageModel",
     "Note",
     "Output",

@@ -9,7 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from evaluations.keys import read_key
-from evaluations.metrics.cefr import CEFR_LEVELS
+from evaluations.metrics.level.scale import CEFR_LEVELS
 from evaluations.providers.http import Endpoint
 
 LEVEL_CHOICES = [(name, name) for name in CEFR_LEVELS]
@@ -108,6 +108,10 @@ class Provider(models.Model):
         return self.name
 
     @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).netloc
+
+    @property
     def key(self) -> str:
         return read_key(self.pk, self.base_url) or os.environ.get(self.key_variable, "").strip()
 
@@ -151,6 +155,9 @@ class LanguageModel(models.Model):
         max_length=200, unique=True, blank=True, help_text="Its name in MuTSE. By default, the id."
     )
     is_enabled = models.BooleanField("enabled", default=True)
+    is_default = models.BooleanField(
+        "for Adapt", default=True, help_text="The Adapt page uses the first three of these."
+    )
     max_tokens = models.PositiveIntegerField(
         "token limit",
         default=8192,
@@ -219,7 +226,17 @@ class Prompt(models.Model):
         choices=LEVEL_CHOICES,
         help_text="With none, {level} is the target level that a study's file gives each text.",
     )
+    refine_rounds = models.PositiveSmallIntegerField(
+        "refine until on target",
+        default=0,
+        validators=[MaxValueValidator(5)],
+        help_text="How many times, up to 5, an English output that reads above its target is sent "
+        "back with its hard words, long sentences and dropped facts.",
+    )
     is_enabled = models.BooleanField("enabled", default=True)
+    is_default = models.BooleanField(
+        "for Adapt", default=False, help_text="The Adapt page uses it for its target level."
+    )
 
     class Meta:
         ordering = ("name",)

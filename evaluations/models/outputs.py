@@ -23,8 +23,7 @@ class OutputQuerySet(models.QuerySet["Output"]):
         return self.results().filter(session__study=study)
 
     def shown(self) -> "OutputQuerySet":
-        """Attention checks exist for raters alone."""
-        return self.exclude(origin=Output.Origin.CHECK)
+        return self.exclude(origin__in=Output.HIDDEN_ORIGINS)
 
     def unfinished(self) -> "OutputQuerySet":
         return self.filter(state__in=Output.UNFINISHED)
@@ -52,9 +51,13 @@ class Output(models.Model):
         REFINED = "refined"
         EDITED = "edited"
         CHECK = "attention check"
+        GLOSSARY = "glossary"
+        QUESTIONS = "questions"
 
     # What a system gave by itself. Only these count as its results.
     RESULT_ORIGINS = (Origin.GENERATED, Origin.IMPORTED)
+    # Never columns: checks exist for raters alone, and the other two for a handout.
+    HIDDEN_ORIGINS = (Origin.CHECK, Origin.GLOSSARY, Origin.QUESTIONS)
     UNFINISHED = (State.PENDING, State.RUNNING)
     RETRYABLE = (State.CUT_OFF, State.FAILED, State.CANCELLED)
 
@@ -90,6 +93,8 @@ class Output(models.Model):
     blocks = models.JSONField(default=list)
     reasoning = models.TextField(blank=True)
     raw_reply = models.TextField(blank=True)
+    message = models.TextField(blank=True)  # sent in place of the system's prompt
+    earlier_drafts = models.JSONField(default=list)  # under "refine until on target"
 
     objects = OutputQuerySet.as_manager()
 
@@ -139,6 +144,7 @@ class Analysis(models.Model):
     tallies = models.JSONField(default=dict)  # counts for the reference scores
     links = models.JSONField()  # by the auto method
     flags = models.JSONField()
+    obstacles = models.JSONField()
     output_sentences = models.PositiveIntegerField()
     matrix = models.BinaryField()
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from alignment.document import Document
 from alignment.languages import LANGUAGES
+from alignment.words import find_words, fold
 from evaluations.models.catalogue import LEVEL_CHOICES
 from evaluations.models.studies import Study
 from evaluations.models.users import User
@@ -25,6 +26,8 @@ class EvaluationSession(models.Model):
     language = models.CharField(max_length=8, choices=language_choices)
     created_at = models.DateTimeField(default=timezone.now)
     level = models.CharField("target level", max_length=2, blank=True, choices=LEVEL_CHOICES)
+    keep_words = models.CharField(max_length=1_000, blank=True)
+    is_adaptation = models.BooleanField(default=False)  # begun on the Adapt page
 
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="sessions")
     text_id = models.CharField(max_length=200, blank=True)
@@ -51,3 +54,11 @@ class EvaluationSession(models.Model):
     @cached_property
     def document(self) -> Document:
         return Document.from_json(self.blocks)
+
+    def keeps(self, word: str) -> bool:
+        """Whether it is one of the words to keep, or an inflection of one."""
+        return any(
+            fold(word).startswith(fold(kept))
+            for kept in find_words(self.keep_words)
+            if len(kept) > 2
+        )

@@ -32,6 +32,7 @@ class SystemManager(models.Manager["System"]):
             prompt_name=prompt.name,
             instruction=prompt.instruction.replace("\r\n", "\n"),
             level=prompt.level,
+            refine_rounds=prompt.refine_rounds,
             model_label=model.label,
             model_id=model.model_id,
             max_tokens=model.max_tokens,
@@ -54,6 +55,7 @@ class System(models.Model):
     prompt_name = models.CharField(max_length=200)
     instruction = models.TextField()
     level = models.CharField(max_length=2, blank=True)
+    refine_rounds = models.PositiveSmallIntegerField(default=0)
     model_label = models.CharField(max_length=200)
     model_id = models.CharField(max_length=200)
     max_tokens = models.PositiveIntegerField()
@@ -97,6 +99,10 @@ class System(models.Model):
         if not self.language_model:
             return self
         prompt = Prompt(
-            pk=self.prompt_id, name=self.prompt_name, instruction=self.instruction, level=self.level
+            pk=self.prompt_id,
+            name=self.prompt_name,
+            instruction=self.instruction,
+            level=self.level,
+            refine_rounds=self.refine_rounds,
         )
         return System.objects.of(prompt, self.language_model)

@@ -25,6 +25,7 @@ class Forecast:
     completion_tokens: int = 0
     cost: float = 0
     unpriced_calls: int = 0
+    may_refine: bool = False
 
     @property
     def has_cost(self) -> bool:
@@ -41,6 +42,7 @@ def forecast(study: Study, systems: Sequence[System]) -> Forecast:
             prompt = reply + len(system.instruction) // CHARACTERS_A_TOKEN
             cost = system.cost(prompt, reply)
             total.calls += 1
+            total.may_refine |= bool(system.refine_rounds)
             total.prompt_tokens += prompt
             total.completion_tokens += reply
             total.cost += cost or 0

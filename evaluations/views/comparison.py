@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from alignment.languages import UNCOUNTABLE
 from evaluations import access
 from evaluations.access import UserRequest
-from evaluations.columns import columns_for, header_context
+from evaluations.columns import columns_for, header_context, source_context
 from evaluations.figures import FIGURES, badges
 from evaluations.metrics.frequency import word_frequencies
 from evaluations.models import Analysis, Criterion
@@ -20,7 +20,7 @@ def session(request: UserRequest, pk: int) -> HttpResponse:
     in_use = set(Criterion.objects.of_workbench().in_use().values_list("name", flat=True))
     context = header_context(request.user, session) | {
         "columns": columns_for(request.user, session),
-        "source_badges": list(badges(session.metrics)),
+        **source_context(session),
         "templates": [name for name in CRITERION_TEMPLATES if name not in in_use],
     }
     if session.study:

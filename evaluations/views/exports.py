@@ -51,12 +51,13 @@ def _export(
 
 
 def download(pieces: Iterator[str], title: str, name: str) -> StreamingHttpResponse:
+    content_type = CONTENT_TYPES[name.rpartition(".")[2]]
+    return StreamingHttpResponse(_in_chunks(pieces), content_type, headers=attachment(title, name))
+
+
+def attachment(title: str, name: str) -> dict[str, str | None]:
     filename = f"{slugify(title, allow_unicode=True)[:60] or 'mutse'}-{name}"
-    return StreamingHttpResponse(
-        _in_chunks(pieces),
-        content_type=CONTENT_TYPES[name.rpartition(".")[2]],
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
-    )
+    return {"Content-Disposition": content_disposition_header(True, filename)}
 
 
 def _in_chunks(pieces: Iterator[str]) -> Iterator[str]:

@@ -1,9 +1,9 @@
 // The rater's page: keys, the time on each text, and a next text that is already here.
-import { drawFlags } from "./marks.js";
+import { adoptLinked } from "./marks.js";
 import { outbox, waiting } from "./outbox.js";
 import { drawControls, extras } from "./rating.js";
 import { handleScaleKey, returnToScale, scales, select } from "./scale-keys.js";
-import { adoptSource, makeReachable, setLinks } from "./tracing.js";
+import { adoptSource } from "./tracing.js";
 
 const IDLE_MS = 120_000;
 
@@ -16,11 +16,7 @@ let ahead;
 
 function adoptText() {
   adoptSource();
-  for (const column of board.querySelectorAll("[data-links]")) {
-    makeReachable(column);
-    setLinks(column, JSON.parse(column.dataset.links));
-    drawFlags(column, { flags: JSON.parse(column.dataset.aids), corrections: [] });
-  }
+  board.querySelectorAll("[data-links]").forEach(adoptLinked);
   drawControls(board);
   board.scrollLeft = 0;
   select(firstGap() ?? scales()[0]);

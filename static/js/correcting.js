@@ -1,7 +1,7 @@
-// Adding, removing and resetting links by hand, and going from a listed flag to its sentence.
+// Adding, removing and resetting links by hand.
 import { showAlert } from "./alert.js";
 import { adoptAlignment, alignments, redraw } from "./links.js";
-import { linksOf, pin, sentencesOf, sourceColumn } from "./tracing.js";
+import { linksOf, sourceColumn } from "./tracing.js";
 
 const board = document.querySelector("#board");
 const toggle = document.querySelector("#correcting");
@@ -49,11 +49,4 @@ board.addEventListener("pick", (event) => {
 board.addEventListener("click", ({ target }) => {
   const column = target.closest(".column");
   if (target.matches("[data-reset]")) send(column, () => ({ reset: true }));
-  const listed = target.closest("[data-flag]");
-  if (!listed) return;
-  const { source, output } = alignments.get(column).flags[listed.dataset.flag];
-  const sentence = sentencesOf(column)[output] ?? sentencesOf(sourceColumn)[source];
-  listed.closest("details").open = false;
-  sentence.focus();
-  pin(sentence);
 });

@@ -34,7 +34,7 @@ export function redraw(columns = board.querySelectorAll("[data-output]")) {
     else clearDiff(column);
   }
   const shown = visibleColumns().filter((column) => column !== sourceColumn);
-  drawDropped(shown.map((column) => [column, alignments.get(column)?.flags ?? []]));
+  drawDropped(shown);
   retrace();
   board.hidden = bySentence.checked;
   rows.hidden = !bySentence.checked;

@@ -29,7 +29,8 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target?.id === "dialog-content" && !dialog.open) dialog.showModal();
 });
 
-document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
+document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, elt } }) => {
+  if (successful && elt.matches("[data-then-reload]")) location.reload();
   if (successful) showAlert("");
   else if (!xhr.status) showAlert("The server cannot be reached. Try again in a moment.");
   else if (xhr.status === 401 || xhr.status === 403) showAlert("Reload the page and log in again.");
@@ -39,7 +40,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } })
 // A second click on a slow form would start, and pay for, everything twice.
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.method !== "post" || event.defaultPrevented) return;
+  if (form.method !== "post" || event.defaultPrevented || "download" in (event.submitter?.dataset ?? {})) return;
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
 });
@@ -54,3 +55,5 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard?.writeText(target.dataset.copy);
   target.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
 });
+
+document.addEventListener("click", ({ target }) => target.matches("[data-print]") && print());

@@ -30,7 +30,7 @@ def flags(page, column):
 
 def test_flags_are_shown_on_sentences_and_counted_on_the_column(page):
     assert flags(page, 1) == ["chatter?", "number?", "added?", ""]
-    assert flags(page, 0) == ["", "dropped by 1?", ""]
+    assert flags(page, 0) == ["", "dropped?", ""]
     expect(page.locator(".changes p")).to_have_text("2 reworded · 1 dropped · 1 added")
     page.get_by_text("To check").click()
     page.get_by_role("button", name="Check “1905”").click()

@@ -104,5 +104,5 @@ def test_the_page_takes_the_same_queries_for_any_number_of_columns(
 ):
     make_criterion()
     session = finished_session(researcher, [SIMPLE] * columns)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(14):
         assert own.get(session.get_absolute_url()).text.count("data-alignment") == columns

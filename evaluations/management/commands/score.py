@@ -2,9 +2,12 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
+from alignment.document import Document
+from evaluations.analysis import embedder
 from evaluations.exchange.pairs import Pair, read_pairs
 from evaluations.management.base import FileCommand
-from evaluations.metrics.readability import Metrics, compression, count, pool, readability
+from evaluations.metrics.level.estimate import estimate_level
+from evaluations.metrics.readability import Counts, Metrics, compression, count, pool, readability
 from evaluations.metrics.references import reference_scores, tally
 
 
@@ -31,5 +34,12 @@ def _score(pairs: Sequence[Pair]) -> Metrics:
     return {
         **readability(pool(counts)),
         "compression": compression(after.words, before.words),
+        **_level(pairs, counts),
         **reference_scores([tally(pair.source, pair.output, pair.references) for pair in pairs]),
     }
+
+
+def _level(pairs: Sequence[Pair], counts: Sequence[Counts]) -> Metrics:
+    """Of all the outputs as one text."""
+    pooled = Document([block for pair in pairs for block in pair.output.blocks])
+    return estimate_level(pooled, pool(counts).language or "", embedder())

@@ -1,0 +1,1 @@
+"""For teachers: one good draft of a text, and a handout made of it."""
