@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint pins
+.PHONY: run test test-lab bench lint pins
 
 run: .venv/installed
 	$(BIN)/python manage.py serve $(ARGS)
@@ -9,6 +9,15 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/python -m tests.chromium
 	$(BIN)/python -m pytest $(ARGS)
+
+# The same suite on real PostgreSQL and Redis, with the tests that need several processes.
+test-lab: .venv/installed-dev
+	$(BIN)/python -m tests.chromium
+	$(BIN)/python -m tests.lab.services $(ARGS)
+
+bench: .venv/installed-dev
+	$(BIN)/python -m tests.chromium
+	$(BIN)/python -m benchmarks.speed $(DATA) $(ARGS)
 
 lint: export MUTSE_DATA_DIR := $(CURDIR)/.venv/lint-data
 lint: .venv/installed-dev

@@ -42,6 +42,13 @@ class Embedder:
                 known |= fresh
             return np.stack([known[text] for text in sentences])
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._encoder is not None
+
+    def forget(self) -> None:
+        self._vectors.clear()
+
     def allow_reload(self) -> None:
         self._next_load = 0.0
 

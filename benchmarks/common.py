@@ -7,9 +7,19 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import django
+
+Rows = list[dict[str, Any]]
+
+
+class Line(NamedTuple):
+    what: str
+    value: float
+    baseline: float
+    unit: str
+    against: str
 
 
 def arguments(description: str | None, **switches: str) -> argparse.Namespace:
@@ -24,11 +34,12 @@ def arguments(description: str | None, **switches: str) -> argparse.Namespace:
         "MUTSE_DATA_DIR": parsed.scratch.name,
         "DJANGO_SETTINGS_MODULE": "mutse.settings",
     }
+    os.environ |= {"DATABASE_URL": "", "REDIS_URL": ""}
     django.setup()
     return parsed
 
 
-def read_lines(path: Path) -> list[dict[str, Any]]:
+def read_lines(path: Path) -> Rows:
     with path.open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
@@ -46,3 +57,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         texts = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
         print(f"| {' | '.join(texts)} |", flush=True)
     print()
+
+
+def memory_mb(pid: int, field: str = "VmRSS") -> float:
+    """Linux only."""
+    status = dict(
+        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
+    )
+    return int(status[field].split()[0]) / 1000

@@ -59,10 +59,9 @@ def add_rater(campaign: Campaign, name: str) -> Rater:
 @transaction.atomic
 def hand_on(rater: Rater) -> tuple[int, int]:
     """How many unfinished texts went to others, and how many every other rater has already."""
-    others = {
-        each.pk: each
-        for each in rater.campaign.raters.filter(is_revoked=False).exclude(pk=rater.pk)
-    }
+    Rater.objects.filter(pk=rater.pk).update(has_left=True)
+    active = rater.campaign.raters.filter(is_revoked=False, has_left=False)
+    others = active.exclude(user__in=rater.campaign.round.excluded_raters.all()).in_bulk()
     theirs = Assignment.objects.filter(rater__in=others)
     has = set(theirs.values_list("rater", "session"))
     left = Counter(theirs.unfinished().values_list("rater", flat=True))

@@ -18,8 +18,15 @@ class WordingForm(forms.ModelForm[Campaign]):
         widgets = {"guidelines": forms.Textarea({"rows": 5})}  # noqa: RUF012
 
 
+class DistinctNames(forms.BaseModelFormSet):  # type: ignore[type-arg]
+    def clean(self) -> None:
+        if len({form.instance.name for form in self.forms}) < len(self.forms):
+            raise ValidationError("Two criteria have the same name.")
+
+
 CriteriaWordingFormSet = forms.modelformset_factory(
     Criterion,
+    formset=DistinctNames,
     fields=["name", "guideline", "labels"],
     widgets={name: forms.Textarea({"rows": 2}) for name in ["guideline", "labels"]},
     extra=0,

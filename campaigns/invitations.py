@@ -20,6 +20,8 @@ def enrol(campaign: Campaign, name: str) -> Rater:
     user = user or User.objects.create_user(
         f"rater-{uuid.uuid4().hex[:10]}", alias=pseudonym, role=User.Role.RATER
     )
+    campaign.round.pseudonyms[str(user.pk)] = pseudonym
+    campaign.round.save(update_fields=["pseudonyms"])
     return campaign.raters.create(user=user, name=name, pseudonym=pseudonym)
 
 

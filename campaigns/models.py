@@ -3,11 +3,13 @@ import uuid
 from datetime import datetime, timedelta
 
 from django.db import models
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
 from evaluations.models import Criterion, EvaluationSession, Output, Round, Study, User
 from evaluations.models.ratings import FIRST_SHOWING
+from evaluations.models.users import user_anonymised
 
 LINK_LIFETIME = timedelta(days=30)
 
@@ -56,6 +58,7 @@ class Rater(models.Model):
     pseudonym = models.CharField(max_length=10)
     is_blind = models.BooleanField(default=True)
     is_revoked = models.BooleanField(default=False)
+    has_left = models.BooleanField(default=False)  # Their texts were handed on, so they take none.
     # A link is this, signed: the database alone does not give it away.
     link_nonce = models.CharField(max_length=32, default=new_secret, unique=True)
     link_expires = models.DateTimeField(default=link_expiry)
@@ -138,3 +141,8 @@ class FinalValue(models.Model):
 
     def __str__(self) -> str:
         return f"{self.criterion}: {self.value}"
+
+
+@receiver(user_anonymised)
+def forget_names(user: User, **kwargs: object) -> None:
+    user.campaign_parts.update(name=models.F("pseudonym"), is_revoked=True)

@@ -1,7 +1,7 @@
 """A campaign's ratings, sorted into what counts and what only checks the raters."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -15,7 +15,7 @@ from evaluations.metrics.overall import overall_score
 from evaluations.models import Criterion, Output
 from evaluations.stats.agreement import Alpha, Level, level_of_scale
 from evaluations.stats.intervals import Estimate
-from evaluations.stats.ratings import Given, Ratings, spearman
+from evaluations.stats.ratings import Given, Grouping, Ratings, spearman
 from evaluations.studies.results import Results
 
 OVERALL = "Overall %"
@@ -127,8 +127,11 @@ class Report:
         overall = overall_score((each, values.get(each.pk)) for each in self.criteria)
         return overall.percent if overall.is_complete else None
 
-    def grouping(self, by: str) -> Callable[[str], str]:
-        return lambda name: self.systems[name].group(by) or name
+    def grouping(self, by: str) -> Grouping:
+        return lambda name: (
+            self.systems[name].group(by) or name,
+            self.systems[name].partner(by) or name,
+        )
 
     def rater_rows(self) -> Iterator[dict[str, object]]:
         """Excluded raters are here too, so that the decision can be judged again."""

@@ -1,5 +1,6 @@
 """From a stored reply to its links, flags and figures."""
 
+from contextlib import suppress
 from functools import cache
 
 from django.conf import settings
@@ -9,7 +10,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from alignment.document import MAX_WORDS, Document
-from alignment.embedding import Embedder
+from alignment.embedding import Embedder, EmbedderUnavailable
 from alignment.languages import output_language
 from alignment.parsing import parse_output
 from alignment.similarity import Tier
@@ -58,6 +59,17 @@ def estimate_source(session: EvaluationSession) -> None:
             unchanged.update(metrics=metrics)
 
 
+def redo_fallbacks() -> None:
+    """What was analysed while the embedding model could not load is queued again once it can."""
+    fallbacks = Analysis.objects.filter(embedding_model="")
+    if fallbacks.exists():
+        with suppress(EmbedderUnavailable):
+            embedder().embed(["MuTSE"])
+            Output.objects.filter(analysis__in=fallbacks, needs_analysis=False).change(
+                needs_analysis=True
+            )
+
+
 def analyse(output: Output, session: EvaluationSession) -> Analysis:
     if not output.blocks:  # An import leaves the splitting until now.
         output.blocks = read_output(output.text, session.language).to_json()
@@ -72,7 +84,7 @@ def analyse(output: Output, session: EvaluationSession) -> Analysis:
     return Analysis(
         output_id=output.pk,
         tier=found.similarity.tier,
-        embedding_model=embedder().name if is_semantic else "",
+        embedding_model=embedder().name if embedder().is_loaded else "",
         metrics={
             **measure(document, language, session.metrics["words"]),
             **level,
@@ -96,7 +108,11 @@ def store_analysis(output: Output, analysis: Analysis | None) -> None:
     unchanged = Output.objects.filter(pk=output.pk, version=output.version)
     finished_at = Coalesce("finished_at", Value(timezone.now()))
     if (
-        unchanged.change(needs_analysis=False, blocks=output.blocks, finished_at=finished_at)
+        unchanged.change(
+            needs_analysis=False, lease_ends=None, blocks=output.blocks, finished_at=finished_at
+        )
         and analysis
     ):
         analysis.save()
+    elif not analysis:
+        Analysis.objects.filter(pk=output.pk).delete()

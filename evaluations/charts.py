@@ -37,7 +37,7 @@ class Point:
 
 class Axis:
     def __init__(self, estimates: Sequence[Estimate], start: float, end: float) -> None:
-        edges = [edge for each in estimates for edge in each.interval or [each.value or 0]]
+        edges = [edge for each in estimates for edge in each.interval or [each.value or 0]] or [0]
         extent = (max(edges) - min(edges)) or 1
         unit = 10 ** math.floor(math.log10(extent / 5))
         step = next(unit * k for k in [1, 2, 5, 10] if extent / (unit * k) <= 7)
@@ -127,4 +127,4 @@ def _label(name: str) -> str:
 
 
 def _width(names: Sequence[str]) -> int:
-    return LETTER_WIDTH * max(len(_label(name)) for name in names)
+    return LETTER_WIDTH * max((len(_label(name)) for name in names), default=0)

@@ -64,6 +64,15 @@ class TextForm(forms.Form):
                 self.add_error("text", error)
         super().clean()
 
+    def start(self, owner: User, systems: list[System]) -> bool:
+        """Store the session with its pending outputs, or keep the refusal as the form's error."""
+        self.session.owner = owner
+        try:
+            workbench.run_systems(self.session, systems)
+        except ValidationError as error:
+            self.add_error(None, error)
+        return not self.errors
+
 
 class RunForm(TextForm, SystemsForm):
     pass

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Count
+from django.utils import timezone
 
 from evaluations.metrics.overall import Overall, overall_score
 from evaluations.models import Criterion, Note, Rating, Round
@@ -36,7 +37,7 @@ def save_answer(model: type[AnswerT], value: Any, revision: int, **key: Any) -> 
         **key, defaults={"value": value, "revision": revision}
     )
     if answer.revision < revision:
-        answer.value, answer.revision = value, revision
+        answer.value, answer.revision, answer.updated_at = value, revision, timezone.now()
         answer.save(update_fields=["value", "revision", "updated_at"])
     return answer
 

@@ -11,6 +11,7 @@ from alignment.document import Document, TextTooLarge
 from alignment.languages import detect_language
 from alignment.parsing import parse_source
 from alignment.words import WORD
+from evaluations import budget
 from evaluations.analysis import embedder, measure, read_output
 from evaluations.generation.claims import UNCLAIMED
 from evaluations.models import (
@@ -89,13 +90,16 @@ def run_systems(session: EvaluationSession, systems: Iterable[System]) -> int:
     present = [str(output) for output in session.outputs.results().select_related("system")]
     new = [system for system in systems if str(system) not in present]
     check_output_count(len(present) + len(new))
+    budget.charge(session.owner_id, sum(system.most_calls for system in new))
     Output.objects.bulk_create(
         Output(session=session, system=system, provider_id=system.provider_id) for system in new
     )
     return len(new)
 
 
+@transaction.atomic
 def cancel(outputs: OutputQuerySet) -> None:
+    budget.charge_for(outputs.filter(state=Output.State.PENDING), sign=-1)
     outputs.unfinished().change(state=Output.State.CANCELLED, **UNCLAIMED)
 
 
@@ -111,6 +115,7 @@ def retry(outputs: OutputQuerySet) -> None:
 
 @transaction.atomic
 def requeue(outputs: OutputQuerySet) -> None:
+    budget.charge_for(outputs.retryable())
     blank = Output()
     for derived in (Analysis, Correction):
         derived.objects.filter(output__in=outputs.retryable()).delete()
@@ -151,7 +156,7 @@ def reanalyse(outputs: OutputQuerySet) -> None:
     with_text = (
         outputs.shown().filter(state__in=[Output.State.DONE, Output.State.CUT_OFF]).exclude(text="")
     )
-    with_text.change(needs_analysis=True)
+    with_text.change(needs_analysis=True, lease_ends=None)
 
 
 def set_language(session: EvaluationSession, language: str) -> None:

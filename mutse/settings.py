@@ -1,6 +1,9 @@
 """Everything a user may change comes from the environment; docs/reference.md lists it."""
 
+import re
+from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -30,6 +33,7 @@ EMBEDDING_MODEL = env.str(
 INSTALLED_APPS = [
     "evaluations",
     "campaigns",
+    "axes",
     "django_htmx",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -47,9 +51,11 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "mutse.limits.LimitsMiddleware",
     "mutse.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ASGI_APPLICATION = "mutse.asgi.application"
@@ -69,22 +75,57 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "mutse.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A transaction that reads and then writes would otherwise fail at once when busy.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            # FULL: a rating that was confirmed must survive a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
+DATABASE_URL, REDIS_URL = env.str("DATABASE_URL", ""), env.str("REDIS_URL", "")
+if DATABASE_URL and not DATABASE_URL.startswith(("postgres://", "postgresql://")):
+    raise SystemExit("DATABASE_URL must start with postgresql://. For SQLite, leave it unset.")
+SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "mutse.sqlite3",
+    "OPTIONS": {
+        # A transaction that reads and then writes would otherwise fail at once when busy.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        # FULL: a rating that was confirmed must survive a power cut.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    },
 }
+LASTING_CONNECTIONS = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": (env.db() if DATABASE_URL else SQLITE) | LASTING_CONNECTIONS}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+
+HAS_WORKERS = bool(DATABASE_URL and REDIS_URL)
+CHANNEL_LAYER: dict[str, object] = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+if HAS_WORKERS:
+    INSTALLED_APPS.append("procrastinate.contrib.django")
+    CHANNEL_LAYER = {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        # redis-py's own five seconds would end idle sockets.
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}]},
+    }
+CHANNEL_LAYERS = {"default": CHANNEL_LAYER}
+
+# The address that people use, where a proxy stands in front.
+PUBLIC_URL = env.str("MUTSE_URL", "").rstrip("/")
+if PUBLIC_URL:
+    if not re.fullmatch(r"https?://[^/]+", PUBLIC_URL):
+        raise SystemExit("MUTSE_URL must look like https://mutse.example.org, with no path.")
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", PASSWORD_BACKEND]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By name and address together, so that nobody can lock another person out from afar.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 
 AUTH_USER_MODEL = "evaluations.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -113,5 +154,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "{levelname} {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"procrastinate": {"level": "ERROR"}, "django": {"handlers": [], "level": "ERROR"}},
 }

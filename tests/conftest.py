@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from evaluations import analysis
@@ -7,6 +8,15 @@ from tests.scripted import ScriptedProvider
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_by_deleting():
+    """PostgreSQL's TRUNCATE would deadlock with a server or worker that is reading."""
+    if connection.vendor == "postgresql":
+        type(connection.ops).sql_flush = lambda self, style, tables, **options: [
+            f'DELETE FROM "{table}"' for table in tables
+        ]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from evaluations.exchange.corpus import read_corpus
 from evaluations.exchange.files import File
 from evaluations.exchange.mapping import guess_roles
 from evaluations.exchange.tables import read_table
-from evaluations.generation.background import Engine
+from evaluations.generation.engine import Engine
 from evaluations.models import LanguageModel, Output, Prompt, Provider, Round, Study
 from evaluations.studies.filling import add_texts
 

@@ -7,8 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-import httpx
+from urllib.request import urlopen
 
 ROOT = Path(__file__).resolve().parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
@@ -27,11 +26,12 @@ def wait_until(condition, seconds=60):
     return result
 
 
-class Server:
+class Process:
+    """A long-running `mutse` command."""
+
     def __init__(self, command=MANAGE, cwd=None, **environment):
         self.command, self.cwd, self.environment = command, cwd, environment
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.times_started = 0
         self.log = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
 
     def __enter__(self):
@@ -43,14 +43,16 @@ class Server:
         self.log.close()
 
     def start(self):
+        self.times_started += 1
         self.process = subprocess.Popen(
-            [*self.command, "serve", "--port", str(self.port)],
+            [*self.command, *self.arguments],
             env=os.environ | self.environment,
             cwd=self.cwd,
             stdout=self.log,
             stderr=subprocess.STDOUT,
         )
-        wait_until(self.is_up)
+        wait_until(lambda: self.process.poll() is not None or self.is_up(), 300)
+        assert self.process.poll() is None, self.printed
 
     def stop(self):
         self.process.terminate()
@@ -60,14 +62,48 @@ class Server:
         self.process.kill()
         self.process.wait()
 
-    def is_up(self):
-        assert self.process.poll() is None, self.printed
-        try:
-            with socket.create_connection(("127.0.0.1", self.port)):
-                return httpx.get(f"{self.url}/healthz").is_success
-        except (OSError, httpx.TransportError):
-            return False
-
     @property
     def printed(self):
         return Path(self.log.name).read_text()
+
+
+class Worker(Process):
+    arguments = ("worker",)
+
+    def is_up(self):
+        return self.printed.count("The worker is running") == self.times_started
+
+
+class Server(Process):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.arguments = ["serve", "--port", str(self.port)]
+
+    def is_up(self):
+        try:
+            with urlopen(f"{self.url}/healthz") as response:
+                return response.status == 200
+        except OSError:
+            return False
+
+
+class Installation(Server):
+    """A server, and with PostgreSQL and Redis a worker that starts and stops with it."""
+
+    def __init__(self):
+        super().__init__()
+        self.workers = [Worker()] if os.environ.get("REDIS_URL") else []
+
+    def start(self):
+        for each in [super(), *self.workers]:
+            each.start()
+
+    def stop(self):
+        for each in [*self.workers, super()]:
+            each.stop()
+
+    def kill(self):
+        for each in [*self.workers, super()]:
+            each.kill()

@@ -3,7 +3,10 @@
 import uuid
 from typing import Any
 
-from django.contrib.auth import login
+from axes.handlers.proxy import AxesProxyHandler
+from axes.helpers import get_lockout_response
+from django.conf import settings
+from django.contrib.auth import login, user_login_failed
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.db.models import Value
@@ -23,6 +26,7 @@ from evaluations.models import Criterion, Note, Rating, User
 from evaluations.rating import AnswerT, save_answer
 
 LOCKED = 423
+WRONG_LINK = {"username": "(invitation link)"}
 MAX_SECONDS = 24 * 60 * 60
 
 
@@ -31,12 +35,17 @@ MAX_SECONDS = 24 * 60 * 60
 def join(request: HttpRequest, token: str) -> HttpResponse:
     """Only the button logs in, so that a mail program's link preview does not."""
     rater = invitations.rater_for(token)
+    # Only wrong links are held back: a class shares an address, and a good link cannot be guessed.
+    if not rater and not AxesProxyHandler.is_allowed(request, WRONG_LINK):
+        return get_lockout_response(request, credentials=WRONG_LINK)
+    if not rater:
+        user_login_failed.send(__name__, credentials=WRONG_LINK, request=request)
     if not rater or request.method != "POST":
         context = {"title": rater and rater.campaign.title}
         return render(request, "campaigns/join.html", context, status=200 if rater else 404)
     if isinstance(request.user, User):
         access.note_if_sighted(request.user, rater)
-    login(request, rater.user, "django.contrib.auth.backends.ModelBackend")
+    login(request, rater.user, settings.PASSWORD_BACKEND)
     is_open = rater.campaign.state == Campaign.State.OPEN
     return redirect((is_open and rater.assignments.unfinished().first()) or "work")
 

@@ -2,7 +2,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from evaluations.admin.connection import report_on_model
+from evaluations.admin.connection import report_checks
+from evaluations.generation.connection import check_model
 from evaluations.models import LanguageModel, Prompt
 
 
@@ -20,8 +21,7 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
 
     @admin.action(description="Test connection", permissions=["change"])
     def test_connection(self, request: HttpRequest, queryset: QuerySet[LanguageModel]) -> None:
-        for model in queryset:
-            report_on_model(request, model)
+        report_checks(request, check_model, queryset)
 
 
 @admin.register(Prompt)

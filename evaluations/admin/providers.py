@@ -8,7 +8,8 @@ from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
-from evaluations.admin.connection import report_on_provider
+from evaluations.admin.connection import report_checks
+from evaluations.generation.connection import check_provider
 from evaluations.keys import write_key
 from evaluations.models import LanguageModel, Provider
 
@@ -76,8 +77,9 @@ class ProviderAdmin(admin.ModelAdmin[Provider]):
         return super().has_delete_permission(request, obj) and not (obj and obj.is_builtin)
 
     def save_model(self, request: HttpRequest, obj: Provider, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
         key = form.cleaned_data["new_key"]
+        obj.needs_key |= bool(key)  # So that a restore can say that it is missing.
+        super().save_model(request, obj, form, change)
         if key or form.moves or form.cleaned_data["forget_key"]:
             write_key(obj.pk, obj.base_url, key)
 
@@ -91,5 +93,4 @@ class ProviderAdmin(admin.ModelAdmin[Provider]):
 
     @admin.action(description="Test connection", permissions=["change"])
     def test_connection(self, request: HttpRequest, queryset: QuerySet[Provider]) -> None:
-        for provider in queryset:
-            report_on_provider(request, provider)
+        report_checks(request, check_provider, queryset)

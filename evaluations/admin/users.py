@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from evaluations.models import User
@@ -9,12 +10,20 @@ from evaluations.models import User
 
 @admin.register(User)
 class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
-    fieldsets = ((None, {"fields": ["username", "password", "role", "is_active"]}),)
+    fieldsets = ((None, {"fields": ["username", "password", "role", "call_cap", "is_active"]}),)
     add_fieldsets = ((None, {"fields": ["username", "role", "password1", "password2"]}),)
     list_display = ("username", "role", "is_active", "last_login")
     list_filter = ("role", "is_active")
     search_fields = ("username",)
     filter_horizontal = ()
+    actions = ("anonymise",)
+
+    @admin.action(
+        description="Anonymise and lock out, keeping their ratings", permissions=["change"]
+    )
+    def anonymise(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset.exclude(pk=request.user.pk):
+            user.anonymise()
 
     # Nobody demotes or removes themselves, so an administrator always remains.
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:

@@ -22,8 +22,8 @@ class CorpusText:
 
 
 def read_corpus(table: Table, roles: Roles) -> list[CorpusText]:
-    """Outputs alone will do where an id says which text of a study each belongs to."""
-    if not {Role.ID, Role.OUTPUT} <= set(roles.values()):
+    """Outputs or references alone will do, where an id says which text each belongs to."""
+    if Role.ID not in roles.values() or not {Role.OUTPUT, Role.REFERENCE} & {*roles.values()}:
         require(table, roles, Role.SOURCE)
     found = list(entries(table, roles))
     is_long = Role.SYSTEM in roles.values()

@@ -35,6 +35,7 @@ RATING_COLUMNS = [
         *KEY_COLUMNS,
         "round",
         "showing",
+        "excluded",
         "rater",
         "criterion",
         "value",

@@ -25,16 +25,21 @@ csv.field_size_limit(MAX_BYTES)
 def header_of(lines: list[Line]) -> int | None:
     """Its index among the lines: titles and notes may stand above it. None if there is none."""
     top = [cells for _, cells in lines[:HEADER_WITHIN]]
-    if any(known := [_known_names(cells) for cells in top]):
-        return known.index(max(known))
     usual_width = Counter(map(len, top)).most_common(1)[0][0]
-    first = next(
-        index
-        for index, cells in enumerate(top)
-        if sum(map(bool, cells)) > 1 or len(cells) >= usual_width
-    )
-    is_prose = any(len(cell) > 60 or re.search(r"\w \w.*[.!?]$", cell) for cell in top[first])
-    return None if is_prose else first
+    unknown = None
+    for index, cells in enumerate(top):
+        is_title = len(cells) < usual_width or sum(map(bool, cells)) < min(usual_width, 2)
+        if is_title and _known_names(cells) < 2:
+            continue
+        is_prose = any(len(cell) > 60 or re.search(r"\w \w.*[.!?]$", cell) for cell in cells)
+        is_data = is_prose or (unknown is not None and any(cell.isdecimal() for cell in cells))
+        if _known_names(cells) and not is_data:
+            return index
+        if is_data and usual_width > 1 and unknown is not None:
+            break
+        if unknown is None and not is_data and (usual_width > 1 or index == 0):
+            unknown = index
+    return unknown
 
 
 def delimited_lines(file: File) -> list[Line]:
@@ -42,12 +47,17 @@ def delimited_lines(file: File) -> list[Line]:
     if _fit(file, delimiter)[1] == 1:
         delimiter = NO_DELIMITER  # One column: its commas are text.
     try:
-        return list(_parse(file, delimiter, csv.QUOTE_MINIMAL))
+        lines = list(_parse(file, delimiter, csv.QUOTE_MINIMAL))
     except BadFile:
         # Such files are often written with no quoting, and a sentence may open with a quote.
         if delimiter not in {"\t", NO_DELIMITER}:
             raise
         return list(_parse(file, delimiter, csv.QUOTE_NONE))
+    # A quotation that opens in one row and closes in another would swallow those between.
+    tabs = [line.count("\t") for line in file.text.split("\n") if line.strip()]
+    if delimiter == "\t" and len(lines) < len(tabs) and len(set(tabs)) == 1:
+        return list(_parse(file, delimiter, csv.QUOTE_NONE))
+    return lines
 
 
 def sheet_lines(file: File) -> list[Line]:

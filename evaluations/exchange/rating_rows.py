@@ -21,16 +21,20 @@ def read_ratings(table: Table) -> dict[str, list[Given]]:
     roles = guess_roles(table)
     columns = [require(table, roles, role) for role in KEYS]
     value_column = require(table, roles, Role.VALUE)
+    has_rounds = (
+        "showing" in table.columns and len({str(r.cells.get("round")) for r in table.rows}) > 1
+    )
     spellings: dict[tuple[str, str], str] = {}
     seen: dict[tuple[str, ...], tuple[Row, float]] = {}
     for row in table.rows:
         value = _value(row, name_in(row, row.cells.get(value_column)))
-        # MuTSE's own exports mark practice and repeats with another showing.
-        if value is None or str(row.cells.get("showing", 1)) != "1":
+        if value is None or not _counts(row):
             continue
         names = {column: name_in(row, row.cells.get(column)) for column in columns}
         if empty := [column for column, name in names.items() if not name]:
             raise row.error(f"its {empty[0]} is empty")
+        if has_rounds:
+            names[columns[-1]] += f" ({row.cells.get('round')})"
         text, *others = names.items()
         key = (
             text[1],
@@ -47,6 +51,12 @@ def read_ratings(table: Table) -> dict[str, list[Given]]:
     for (text_id, system, rater, criterion), (_, given) in seen.items():
         found[criterion].append(Given(text_id, system, rater, given))
     return found
+
+
+def _counts(row: Row) -> bool:
+    """MuTSE's own exports mark practice, repeats and excluded raters."""
+    is_excluded = str(row.cells.get("excluded")).lower() == "true"
+    return str(row.cells.get("showing", 1)) == "1" and not is_excluded
 
 
 def _value(row: Row, cell: str) -> float | None:

@@ -91,15 +91,12 @@ class Selection:
     @cached_property
     def rounds(self) -> dict[int, Record]:
         """The workbench's, and those made for the study. Their names are made distinct."""
-        found = Round.objects.filter(Q(is_workbench=True) | Q(study=self.study or 0)).order_by(
-            "-pk"
-        )
         rounds: dict[int, Record] = {}
-        for each in found.prefetch_related("criteria", "excluded_raters"):
+        for each in self._rounds.values():
             is_taken = any(other["name"] == each.name for other in rounds.values())
             rounds[each.pk] = {
                 "name": f"{each.name} ({each.pk})" if is_taken else each.name,
-                "excluded_raters": [rater.public_name for rater in each.excluded_raters.all()],
+                "excluded_raters": [each.name_of(rater) for rater in each.excluded_raters.all()],
                 "criteria": [_fields(scale, CRITERION_FIELDS) for scale in each.criteria.all()],
             }
         return rounds
@@ -132,6 +129,13 @@ class Selection:
     def _system_names(self) -> dict[int, str]:
         named = self.study.named_systems() if self.study else {}
         return {system.pk: name for system, name in named.items()}
+
+    @cached_property
+    def _rounds(self) -> dict[int, Round]:
+        found = Round.objects.filter(Q(is_workbench=True) | Q(study=self.study or 0)).order_by(
+            "-pk"
+        )
+        return {each.pk: each for each in found.prefetch_related("criteria", "excluded_raters")}
 
     @cached_property
     def _criteria(self) -> list[Criterion]:
@@ -195,10 +199,12 @@ class Selection:
             overall = overall_score(
                 (each, theirs.get(each.pk)) for each in criteria if each.is_enabled
             )
-            is_excluded = rater.public_name in self.rounds[round_id]["excluded_raters"]
+            name = self._rounds[round_id].name_of(rater)
+            is_excluded = name in self.rounds[round_id]["excluded_raters"]
             yield {
                 "round": self.rounds[round_id]["name"],
-                "rater": rater.public_name,
+                "rater": name,
+                "excluded": is_excluded,
                 "showing": showing,
                 "values": {each.name: theirs[each.pk] for each in criteria if each.pk in theirs},
                 "weighted_percent": overall.percent,

@@ -117,8 +117,12 @@ class Restorer:
     def _system(self, output: Record) -> System:
         key = repr(output["system"])
         if key not in self.systems:
-            self.systems[key] = System.objects.holding(
-                **_picked(output["system"], records.SYSTEM_FIELDS)
+            fields = _picked(output["system"], records.SYSTEM_FIELDS)
+            is_generated = bool(fields["model_id"])
+            self.systems[key] = (
+                System.objects.holding(**fields)
+                if is_generated
+                else System.objects.imported(fields["model_label"])
             )
         if output["origin"] in Output.RESULT_ORIGINS:
             self.study.systems.add(self.systems[key])

@@ -18,6 +18,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
 SOURCE_FILE = re.compile(r"(?<![a-z])(orig(inal)?|src|source|complex|norm(al)?)(?![a-z])", re.I)
 REFERENCE_FILE = re.compile(r"(?<![a-z])(ref(erence)?s?|simp|turk|tgt|dst|gold)(?![a-z])", re.I)
+PARTNER_FILE = re.compile(rf"{REFERENCE_FILE.pattern}|out|sys|pred|hyp|simpl|target", re.I)
 OTHER_FORMATS = {".xls", ".ods", ".numbers", ".doc", ".odt", ".rtf", ".pages", ".zip", ".gz"}
 
 
@@ -59,9 +60,12 @@ def are_plain(files: Sequence[File]) -> bool:
 
 
 def is_line_parallel(files: Sequence[File]) -> bool:
-    has_one_source = sum(bool(SOURCE_FILE.search(file.name)) for file in files) == 1
-    are_documents = all(file.suffix in DOCUMENT_SUFFIXES for file in files)
-    return are_plain(files) and has_one_source and (len(files) > 1 or not are_documents)
+    sources = [file for file in files if SOURCE_FILE.search(file.name)]
+    if not are_plain(files) or len(sources) != 1:
+        return False
+    others = [file for file in files if file not in sources]
+    are_marked = others and all(PARTNER_FILE.search(file.name) for file in others)
+    return bool(are_marked) or sources[0].suffix not in DOCUMENT_SUFFIXES
 
 
 def parse_json(file: File, text: str, line: int | None = None) -> Any:

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from channels.db import database_sync_to_async
 
-from evaluations.analysis import analyse, estimate_source, store_analysis, warm_up
+from evaluations.analysis import analyse, estimate_source, redo_fallbacks, store_analysis, warm_up
+from evaluations.generation import claims
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
-from evaluations.models import Output, Study
+from evaluations.models import Study
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +36,9 @@ class Analyst(Loop):
 
 
 def _analyse_next(study: Study | None) -> int | None:
-    waiting = Output.objects.filter(needs_analysis=True).order_by("rank", "pk")
-    waiting = waiting.filter(session__study=study) if study else waiting
-    output = waiting.select_related("session", "system").first()
+    output = claims.claim_for_analysis(study)
     if not output:
+        redo_fallbacks()
         return None
     try:
         estimate_source(output.session)

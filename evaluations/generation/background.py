@@ -1,51 +1,26 @@
-"""The loops that run beside the server, on its event loop."""
+"""How pages set work going: in this process on one machine, through workers in a lab."""
 
 import asyncio
 import contextvars
 from collections.abc import Collection
 
+from django.conf import settings
+
 from evaluations.analysis import embedder
-from evaluations.generation.analyst import Analyst
-from evaluations.generation.dispatch import Dispatcher
-from evaluations.generation.hints import hint_changed, publish_drafts
-from evaluations.models import Output, Study
-from evaluations.providers.http import open_client
+from evaluations.generation.engine import Engine
+from evaluations.generation.hints import hint_changed
+from evaluations.models import Output
 
-
-class Engine:
-    """Works on everyone's outputs, or on one study's alone."""
-
-    def __init__(self, study: Study | None = None) -> None:
-        self.analyst = Analyst(study)
-        self.dispatcher = Dispatcher(open_client(), self.analyst.wake, study)
-        self.loop = asyncio.get_running_loop()
-        # A clean context: a request's own would tie these tasks to a thread that ends with it.
-        self._tasks = [
-            asyncio.create_task(work, context=contextvars.Context())
-            for work in [self.dispatcher.run(), self.analyst.run(), self._stream()]
-        ]
-
-    def wake(self) -> None:
-        self.dispatcher.wake()
-        self.analyst.wake()
-
-    async def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await self.dispatcher.stop()
-        await self.dispatcher.client.aclose()
-
-    async def _stream(self) -> None:
-        while True:
-            await publish_drafts((call.output, call.reply) for call in self.dispatcher.calls)
-
-
+_loop: asyncio.AbstractEventLoop | None = None
 _engine: Engine | None = None
 
 
 def start() -> None:
-    global _engine
-    _engine = _engine or Engine()
+    """On the server's event loop."""
+    global _loop, _engine
+    if not _loop:
+        _loop = asyncio.get_running_loop()
+        _engine = None if settings.HAS_WORKERS else Engine()
 
 
 async def stop() -> None:
@@ -54,22 +29,27 @@ async def stop() -> None:
 
 
 def wake(*changed_sessions: int) -> None:
-    """Act now on what was just stored, and tell open pages. Safe from any thread."""
+    """Act now on what was just stored, and tell open pages. For a page's thread."""
+    if not _loop:
+        return
+    # A clean context: the request's own would tie what follows to the request's thread.
+    context = contextvars.Context()
     if _engine:
-        _engine.loop.call_soon_threadsafe(_engine.wake, context=contextvars.Context())
-    if _engine and changed_sessions:
-        # From the server's own loop: the in-memory channel layer is not thread-safe.
-        sending = hint_changed(changed_sessions)
-        contextvars.Context().run(asyncio.run_coroutine_threadsafe, sending, _engine.loop)
+        _loop.call_soon_threadsafe(_engine.wake, context=context)
+    else:
+        from evaluations.generation.jobs import call_for_a_worker
+
+        call_for_a_worker()
+    # From the server's own loop: the in-memory channel layer is not thread-safe.
+    contextvars.Context().run(
+        asyncio.run_coroutine_threadsafe, hint_changed(changed_sessions), _loop
+    )
 
 
 def progress_of(outputs: Collection[Output]) -> dict[str, str]:
     """For pages that poll: what is going on, and the text so far where this process writes it."""
-    replies = (
-        [call.reply for call in list(_engine.dispatcher.calls) if call.output in outputs]
-        if _engine
-        else []
-    )
+    calls = list(_engine.dispatcher.calls) if _engine else []
+    replies = [call.reply for call in calls if call.output in outputs]
     activities = [*(reply.activity for reply in replies), embedder().activity]
     return {
         "activity": next(filter(None, activities), ""),

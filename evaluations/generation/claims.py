@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from evaluations.models import Output, Provider, Study
@@ -96,6 +96,27 @@ def recover() -> None:
         release(abandoned)
     if orphaned.exists():
         orphaned.change(state=Output.State.FAILED, error="Its provider has been deleted.")
+
+
+def claim_for_analysis(study: Study | None) -> Output | None:
+    """The lease only spares others the same work: an analysis may safely be made twice."""
+    is_free = Q(lease_ends=None) | Q(lease_ends__lt=timezone.now())
+    waiting = Output.objects.filter(is_free, needs_analysis=True).order_by("rank", "pk")
+    ours = waiting.filter(session__study=study) if study else waiting
+    while output := ours.select_related("session", "system").first():
+        if waiting.filter(pk=output.pk).update(lease_ends=_lease_end()):
+            return output
+    return None
+
+
+def is_anything_left() -> bool:
+    startable = Output.objects.filter(state=Output.State.PENDING, is_held__in=[False])
+    lapsed = Output.objects.filter(state=Output.State.RUNNING, lease_ends__lt=timezone.now())
+    unanalysed = Output.objects.filter(needs_analysis=True)
+    return any(
+        each.exists()
+        for each in [startable.exclude(provider__is_for_command=True), lapsed, unanalysed]
+    )
 
 
 def _lease_end() -> datetime:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import OperationalError
 from django.http import Http404
 from django.utils.html import format_html
 
@@ -26,13 +27,21 @@ T = TypeVar("T")
 class SessionConsumer(AsyncWebsocketConsumer):
     """The page opens with the versions it shows, and from then on is sent what differs."""
 
+    updates: asyncio.Task[None] | None = None
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:  # Also when the channel layer fails, and disconnect() is never called.
+            if self.updates:
+                self.updates.cancel()
+
     async def connect(self) -> None:
         self.session_id = self.scope["url_route"]["kwargs"]["pk"]
         self.shown: dict[int, int] = {}
         self.drafts_sent: dict[int, tuple[str, str]] = {}
         self.activity = ""
         self.is_stale = asyncio.Event()
-        self.updates: asyncio.Task[None] | None = None
         try:
             await self._as_user(access.session_to_read, self.session_id)
         except Http404:
@@ -42,8 +51,6 @@ class SessionConsumer(AsyncWebsocketConsumer):
         await self.accept()
 
     async def disconnect(self, code: int) -> None:
-        if self.updates:
-            self.updates.cancel()
         await self.channel_layer.group_discard(session_group(self.session_id), self.channel_name)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
@@ -79,7 +86,8 @@ class SessionConsumer(AsyncWebsocketConsumer):
         try:
             while True:
                 self.is_stale.clear()
-                await self._send_changes()
+                with suppress(OperationalError):  # The database may be back for the next check.
+                    await self._send_changes()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(SECONDS_BETWEEN_CHECKS):
                         await self.is_stale.wait()

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from channels.layers import get_channel_layer
@@ -37,4 +38,5 @@ async def publish_drafts(replies: Iterable[tuple[Output, Reply]]) -> None:
 async def _send(session_id: int, message: dict[str, Any]) -> None:
     layer = get_channel_layer()
     assert layer, "settings always name a channel layer"
-    await layer.group_send(session_group(session_id), message)
+    with suppress(Exception):  # Redis may be restarting. Pages also ask the database.
+        await layer.group_send(session_group(session_id), message)

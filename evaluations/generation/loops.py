@@ -2,6 +2,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from django.db import OperationalError
+
 logger = logging.getLogger(__name__)
 
 
@@ -24,7 +26,10 @@ class Loop:
             self._woken.clear()
             try:
                 await self.step()
-            except Exception:  # The database may be back for the next step.
+            except OperationalError as error:
+                logger.warning("The database failed, and will be tried again: %s", error)
+                await asyncio.sleep(self.idle_seconds)
+            except Exception:
                 logger.exception("%s failed and will try again", type(self).__name__)
                 await asyncio.sleep(self.idle_seconds)
             with suppress(TimeoutError):

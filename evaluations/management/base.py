@@ -2,15 +2,17 @@
 
 import json
 import os
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
 
 from evaluations.exchange.files import BadFile, File
 from evaluations.exchange.tables import Table, read_table
+from evaluations.operations import startup
 
 
 class MutseCommand(BaseCommand):
@@ -25,9 +27,11 @@ class MutseCommand(BaseCommand):
             raise CommandError(error.messages[0]) from None
         except BrokenPipeError:  # as under `| head`
             os._exit(0)
+        except (OSError, OperationalError) as error:
+            raise CommandError(" ".join(str(error).split())) from None
 
     def migrate(self) -> None:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        startup.migrate()
 
     def print_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value))
@@ -40,7 +44,7 @@ class FileCommand(MutseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", metavar="FILE", type=Path, nargs="+")
         parser.add_argument(
-            "--lines", action="store_true", default=None, help="plain files hold one text a line"
+            "--lines", action=BooleanOptionalAction, help="plain files hold one text a line"
         )
 
     def read_table(self, options: dict[str, Any]) -> Table:

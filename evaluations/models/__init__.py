@@ -6,10 +6,11 @@ from evaluations.models.ratings import Criterion, Note, Rating, Round
 from evaluations.models.sessions import EvaluationSession
 from evaluations.models.studies import Study, Upload
 from evaluations.models.systems import System
-from evaluations.models.users import User
+from evaluations.models.users import Charge, User
 
 __all__ = [
     "Analysis",
+    "Charge",
     "Correction",
     "Criterion",
     "EvaluationSession",

@@ -9,9 +9,10 @@ class Handout(models.Model):
     output = models.OneToOneField(Output, models.CASCADE, primary_key=True, related_name="handout")
     title = models.CharField(max_length=200)
     credit = models.CharField("source credit", max_length=500, blank=True)
-    # Both are None until the teacher has saved them; until then the model's draft stands in.
+    # None until the teacher has saved it; until then the model's draft stands in.
     glossary = models.TextField(null=True, blank=True)  # noqa: DJ001
-    questions = models.TextField(null=True, blank=True)  # noqa: DJ001
+    questions = models.TextField(blank=True)
+    awaits_questions = models.BooleanField(default=False)
     with_original = models.BooleanField("Put the original beside the text", default=False)
 
     def __str__(self) -> str:

@@ -148,6 +148,13 @@ class Analysis(models.Model):
     output_sentences = models.PositiveIntegerField()
     matrix = models.BinaryField()
 
+    class Meta:
+        indexes = (
+            models.Index(
+                fields=["output"], condition=Q(embedding_model=""), name="fallback_analyses"
+            ),
+        )
+
     def __str__(self) -> str:
         return f"Analysis of output {self.pk}"
 

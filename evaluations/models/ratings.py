@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from evaluations.models.outputs import Output
 from evaluations.models.studies import Study
@@ -28,6 +29,7 @@ class Round(models.Model):
     name = models.CharField(max_length=200)
     is_workbench = models.BooleanField(default=False)
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="rounds")
+    pseudonyms = models.JSONField(default=dict)  # by user id
     excluded_raters = models.ManyToManyField(User, related_name="+")
 
     objects: ClassVar[RoundManager] = RoundManager()
@@ -41,6 +43,9 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def name_of(self, rater: User) -> str:
+        return str(self.pseudonyms.get(str(rater.pk), rater.public_name))
 
 
 class CriterionQuerySet(models.QuerySet["Criterion"]):
@@ -143,7 +148,7 @@ class Answer(models.Model):
     rater = models.ForeignKey(User, models.PROTECT, related_name="%(class)ss")
     showing = models.PositiveSmallIntegerField(default=FIRST_SHOWING)
     revision = models.PositiveBigIntegerField()
-    updated_at = models.DateTimeField(auto_now=True)
+    updated_at = models.DateTimeField(default=timezone.now)
 
     value: Any
 

@@ -75,6 +75,14 @@ class System(models.Model):
         """Its prompt's or its model's name; nothing when grouping is by system."""
         return {"prompt": self.prompt_name or "imported", "model": self.model_label}.get(by, "")
 
+    def partner(self, by: str) -> str:
+        """The other half of the pair: its model when grouping by prompt, and the reverse."""
+        return self.group({"prompt": "model", "model": "prompt"}.get(by, ""))
+
+    @property
+    def most_calls(self) -> int:
+        return 1 + self.refine_rounds
+
     @property
     def needs_level(self) -> bool:
         return "{level}" in self.instruction and not self.level

@@ -3,7 +3,11 @@ from typing import Any, ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
-from django.utils.crypto import salted_hmac
+from django.dispatch import Signal
+from django.utils import timezone
+from django.utils.crypto import get_random_string, salted_hmac
+
+user_anonymised = Signal()  # for apps that know more of a user
 
 RESEARCHERS_MANAGE = {"prompt", "languagemodel", "criterion"}
 
@@ -16,7 +20,7 @@ class UserManager(BaseUserManager["User"]):
         return user
 
     def create_superuser(self, username: str, password: str | None = None) -> "User":
-        return self.create_user(username, password, role=User.Role.ADMINISTRATOR)
+        return self.create_user(username, password, role=User.Role.ADMINISTRATOR, call_cap=None)
 
     def has_administrator(self) -> bool:
         return self.filter(role=User.Role.ADMINISTRATOR).exists()
@@ -44,6 +48,13 @@ class User(AbstractBaseUser):
         "active", default=True, help_text="Untick to lock someone out and keep their work."
     )
 
+    call_cap = models.PositiveIntegerField(
+        "model calls in 30 days",
+        null=True,
+        blank=True,
+        default=20_000,
+        help_text="Empty for no cap.",
+    )
     # Stands for the user name in exports.
     alias = models.CharField(max_length=150, blank=True, editable=False)
     # The λ that this person last chose; none for the auto method.
@@ -71,9 +82,26 @@ class User(AbstractBaseUser):
         """Names this user's data in a browser that other users or installations may share."""
         return salted_hmac("mutse.browser", str(self.pk)).hexdigest()[:16]
 
+    def anonymise(self) -> None:
+        self.username, self.is_active = f"anonymous-{get_random_string(8).lower()}", False
+        self.set_unusable_password()
+        self.save()
+        user_anonymised.send(User, user=self)
+
     def has_module_perms(self, app_label: str) -> bool:
         return self.is_staff
 
     def has_perm(self, perm: str, obj: object = None) -> bool:
         model_name = perm.rpartition("_")[2]
         return self.is_administrator or (self.is_staff and model_name in RESEARCHERS_MANAGE)
+
+
+class Charge(models.Model):
+    """Model calls that a user queued. It outlives their outputs, so deleting frees no budget."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="charges")
+    calls = models.IntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.calls} calls"

@@ -1,6 +1,6 @@
 """95% intervals, with the text as the unit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +45,18 @@ def row_means(matrix: Any) -> Any:
     """NaN where a row has no value, and no warning about it."""
     known = (~np.isnan(matrix)).sum(axis=1)
     return np.nansum(matrix, axis=1) / np.where(known, known, np.nan)
+
+
+def matched(matrix: Any, partners: Sequence[str]) -> Any:
+    """Blanks a text in all columns of one partner, such as a model, where any of them lacks it.
+
+    Otherwise a prompt that fails with the weakest model would look better for failing.
+    """
+    names, kept = np.array(partners), matrix.copy()
+    for partner in {each for each in partners if partners.count(each) > 1}:
+        own = names == partner
+        kept[np.ix_(np.isnan(matrix[:, own]).any(axis=1), own)] = np.nan
+    return kept
 
 
 def _margin(error: float, size: int) -> float:

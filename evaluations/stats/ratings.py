@@ -9,12 +9,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from evaluations.stats.agreement import Alpha, Level, krippendorff_alpha
-from evaluations.stats.intervals import Estimate, mean_of, row_means
+from evaluations.stats.intervals import Estimate, matched, mean_of, row_means
 from evaluations.stats.paired import RESAMPLES, Comparison, compare_all, holm
 
 SIGNIFICANT = 0.05
 MAX_RESAMPLES = 100_000
 PAIRS_AT_ONCE = 500
+
+
+# A system's group, and its partner within that group.
+Grouping = Callable[[str], tuple[str, str]]
+
+
+def by_system(name: str) -> tuple[str, str]:
+    return name, name
 
 
 class Given(NamedTuple):
@@ -69,17 +77,18 @@ class Ratings:
         shape = len(self.texts), len(self.systems)
         return _means(self.unit_of, self.values, shape[0] * shape[1]).reshape(shape)
 
-    def means(self, group_of: Callable[[str], str] = str) -> dict[str, Estimate]:
-        return {name: mean_of(values) for name, values in self._by_text(group_of).items()}
+    def means(self, group_of: Grouping = by_system) -> dict[str, Estimate]:
+        means = {name: mean_of(values) for name, values in self._by_text(group_of).items()}
+        return {name: mean for name, mean in means.items() if mean.n}
 
-    def _by_text(self, group_of: Callable[[str], str]) -> dict[str, Any]:
-        groups = np.array([group_of(system) for system in self.systems])
+    def _by_text(self, group_of: Grouping) -> dict[str, Any]:
+        groups, partners = zip(*map(group_of, self.systems), strict=True)
+        cells = matched(self.by_output, partners)
         return {
-            name: row_means(self.by_output[:, groups == name])
-            for name in dict.fromkeys(groups.tolist())
+            name: row_means(cells[:, np.array(groups) == name]) for name in dict.fromkeys(groups)
         }
 
-    def ranking(self, group_of: Callable[[str], str] = str) -> Ranking:
+    def ranking(self, group_of: Grouping = by_system) -> Ranking:
         by_text = self._by_text(group_of)
         pairs = list(combinations(by_text, 2))
         # Enough resamples for the smallest p to outlast Holm's correction.

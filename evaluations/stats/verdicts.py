@@ -21,7 +21,7 @@ def pair_verdict(pair: Pair, lower_is_better: bool = False) -> str:
 
 def verdict(ranking: Ranking, lower_is_better: bool = False) -> str:
     """How the one with the best mean stands against each of the others."""
-    if not ranking.pairs:
+    if not (ranking.pairs and ranking.means):
         return "There is nothing to compare yet."
     leader = next(iter(best_first(ranking.means, lower_is_better)))
     own = [pair for pair in ranking.pairs if leader in {pair.a, pair.b}]

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from alignment.document import TextTooLarge
 from alignment.languages import detect_language
-from evaluations import workbench
+from evaluations import budget, workbench
 from evaluations.analysis import MAX_OUTPUT_WORDS, read_output
 from evaluations.exchange.corpus import CorpusText, check_study_size
 from evaluations.exchange.files import BadFile
@@ -42,7 +42,12 @@ def add_texts(study: Study, texts: Sequence[CorpusText]) -> None:
         stored + len(incoming) + runnable * len(new),
     )
 
+    completed = [s for text, s in zip(texts, sessions, strict=True) if s.pk and _complete(s, text)]
+
     study.save()
+    for session in completed:
+        session.save(update_fields=["references", "level"])
+        workbench.reanalyse(session.outputs.all())
     for batch in in_batches(new):
         EvaluationSession.objects.bulk_create(batch)
     names = dict.fromkeys(name for _, name, _ in incoming)
@@ -74,15 +79,12 @@ def missing_outputs(study: Study, systems: Iterable[System]) -> list[tuple[int, 
 
 def run_missing(study: Study, systems: Sequence[System] = ()) -> None:
     """Queue an output for each text and system that has none, with these systems added."""
-    check_systems(study, [*{*systems, *study.systems.runnable()}])
+    everything = list(dict.fromkeys([*study.systems.runnable(), *systems]))
+    check_systems(study, everything)
+    missing = enumerate(missing_outputs(study, everything), 1)
+    wanted = [(rank, pk, system) for rank, (pk, lacking) in missing for system in lacking]
+    budget.charge(study.owner_id, sum(system.most_calls for _, _, system in wanted))
     study.systems.add(*systems)
-    wanted = [
-        (rank, session_id, system)
-        for rank, (session_id, lacking) in enumerate(
-            missing_outputs(study, study.systems.runnable()), 1
-        )
-        for system in lacking
-    ]
     for batch in in_batches(wanted):
         Output.objects.bulk_create(
             [
@@ -149,6 +151,19 @@ def _sessions_for(
         except ValidationError as error:
             raise row.error(error.messages[0].replace("The", "the", 1).rstrip(".")) from None
     return sessions
+
+
+def _complete(session: EvaluationSession, text: CorpusText) -> bool:
+    """Add the references and the level that a stored text lacks, and say if there were any."""
+    level = text.first.level
+    if level and session.level and level != session.level:
+        raise text.first.row.error(f"the study has this text with the level {session.level}")
+    before = session.references, session.level
+    session.references = session.references + [
+        r for r in text.references if r not in session.references
+    ]
+    session.level = session.level or level
+    return before != (session.references, session.level)
 
 
 def _new_outputs(

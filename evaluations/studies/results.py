@@ -12,7 +12,7 @@ from evaluations.figures import STUDY_FIGURES, Figure
 from evaluations.metrics.references import REFERENCE_SCORES, score
 from evaluations.models import Output, Study
 from evaluations.rating import mean_ratings
-from evaluations.stats.intervals import Estimate, mean_of, pooled, row_means
+from evaluations.stats.intervals import Estimate, matched, mean_of, pooled, row_means
 from evaluations.stats.paired import Comparison, compare
 
 GROUPINGS = ["system", "prompt", "model"]
@@ -25,6 +25,7 @@ class Group:
 
     name: str
     columns: list[int]
+    partners: list[str]  # of every column of the study
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,22 @@ class Results:
         columns: dict[str, list[int]] = {}
         for index, (system, name) in enumerate(self.names.items()):
             columns.setdefault(system.group(by) or name, []).append(index)
-        return [Group(*item) for item in columns.items()]
+        partners = [system.partner(by) or name for system, name in self.names.items()]
+        return [Group(*item, partners) for item in columns.items()]
 
     def by_text(self, key: str, group: Group) -> Any:
-        return row_means(self.values[key][:, group.columns])
+        return row_means(self._cells(key, group))
+
+    def _cells(self, key: str, group: Group) -> Any:
+        return matched(self.values[key], group.partners)[:, group.columns]
 
     def estimate(self, key: str, group: Group) -> Estimate:
         """A mean over texts; a reference score is the corpus's, from pooled counts."""
         if key not in self.tallies:
             return mean_of(self.by_text(key, group))
-        counts = self.tallies[key][:, group.columns].sum(axis=1)
+        counts = (
+            self.tallies[key][:, group.columns] * ~np.isnan(self._cells(key, group))[..., None]
+        ).sum(axis=1)
         return pooled(counts[~np.isnan(self.by_text(key, group))], partial(score, key))
 
     def of_sources(self, figures: Sequence[Figure]) -> list[tuple[Figure, Estimate]]:

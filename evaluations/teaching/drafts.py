@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
-from evaluations import workbench
+from evaluations import budget, workbench
 from evaluations.analysis import analyse, store_analysis
 from evaluations.metrics.level.obstacles import USUAL_TARGET
 from evaluations.metrics.level.scale import CEFR_LEVELS, level_number
@@ -63,11 +63,13 @@ def refine(draft: Output) -> Output:
     return ask_about(draft, Output.Origin.REFINED, message)
 
 
+@transaction.atomic
 def ask_about(draft: Output, origin: Output.Origin, message: str) -> Output:
     """Queue a call to the draft's own model. Its answer is a child of the draft."""
     provider = draft.system.provider
     if not provider or provider.is_for_command:
         raise ValidationError("This draft was made elsewhere, so there is no model to ask.")
+    budget.charge(draft.session.owner_id, 1)
     return _child(draft, origin, provider=provider, message=message)
 
 

@@ -65,3 +65,4 @@ class HandoutForm(forms.ModelForm[Handout]):
             "questions": handouts.questions_text(handout),
         }
         super().__init__(data, instance=handout, initial=texts)
+        handout.awaits_questions = False  # Once saved, the drafted ones are the teacher's own.

@@ -48,7 +48,7 @@ def start_handout(draft: Output) -> None:
 def draft_questions(handout: Handout) -> None:
     draft = handout.output
     ask_about(draft, Output.Origin.QUESTIONS, requests.questions(draft, _target(draft)))
-    Handout.objects.filter(pk=handout.pk).update(questions=None)
+    Handout.objects.filter(pk=handout.pk).update(awaits_questions=True)
 
 
 def latest_answer(handout: Handout, origin: Output.Origin) -> Output | None:
@@ -68,11 +68,11 @@ def glossary_text(handout: Handout) -> str:
 
 
 def questions_text(handout: Handout) -> str:
-    if handout.questions is not None:
-        return handout.questions
-    return "\n".join(
-        f"Q: {q}\nA: {a}" for q, a in _questions(_reply(handout, Output.Origin.QUESTIONS))
+    """The teacher's own, followed by those that they have just had drafted."""
+    drafted = _questions(
+        _reply(handout, Output.Origin.QUESTIONS) if handout.awaits_questions else ""
     )
+    return "\n".join([handout.questions, *(f"Q: {q}\nA: {a}" for q, a in drafted)]).strip()
 
 
 def content_of(handout: Handout) -> Content:

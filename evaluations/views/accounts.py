@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
@@ -23,16 +24,19 @@ class LoginView(auth.LoginView):
 class LoginLinkView(auth.PasswordResetConfirmView):
     template_name = "accounts/login_link.html"
     post_reset_login = True
+    post_reset_login_backend = settings.PASSWORD_BACKEND
     success_url = reverse_lazy("home")
 
 
 @login_not_required
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    form = SetupForm(request.POST or None, instance=User(role=User.Role.ADMINISTRATOR))
+    form = SetupForm(
+        request.POST or None, instance=User(role=User.Role.ADMINISTRATOR, call_cap=None)
+    )
     with transaction.atomic():  # Two people with the link must not both get in.
         if not setup_token_is_valid(token):
             return render(request, "accounts/login_link.html", status=404)
         if form.is_valid():
-            login(request, form.save())
+            login(request, form.save(), settings.PASSWORD_BACKEND)
             return redirect("home")
     return render(request, "accounts/setup.html", {"form": form})

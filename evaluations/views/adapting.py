@@ -23,13 +23,13 @@ def adapt(request: UserRequest) -> HttpResponse:
     form = AdaptForm(request.POST or None)
     if form.is_valid():
         session, level = form.session, form.cleaned_data["level"]
-        session.owner, session.level, session.is_adaptation = request.user, level, True
-        session.keep_words = form.cleaned_data["keep_words"]
-        workbench.run_systems(
-            session, workbench.systems_for(drafts.default_prompts(level), form.models)
-        )
-        background.wake()
-        return redirect("drafts", session.pk)
+        session.level, session.keep_words = level, form.cleaned_data["keep_words"]
+        session.is_adaptation = True
+        if form.start(
+            request.user, workbench.systems_for(drafts.default_prompts(level), form.models)
+        ):
+            background.wake()
+            return redirect("drafts", session.pk)
     providers = list(dict.fromkeys(model.provider for model in form.models))
     return render(
         request,

@@ -33,18 +33,16 @@ async def run(request: UserRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")
     response = await sync_to_async(_store_run)(request)
-    background.wake()
+    await sync_to_async(background.wake)()
     return response
 
 
 def _store_run(request: UserRequest) -> HttpResponse:
     access.require_lab(request.user)
     form = RunForm(request.POST)
-    if not form.is_valid():
-        return _run_page(request, form)
-    form.session.owner = request.user
-    workbench.run_systems(form.session, form.systems())
-    return redirect(form.session)
+    if form.is_valid() and form.start(request.user, form.systems()):
+        return redirect(form.session)
+    return _run_page(request, form)
 
 
 def add_systems(request: UserRequest, pk: int) -> HttpResponse:
@@ -83,7 +81,12 @@ def paste_output(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def act(request: UserRequest, pk: int, action: str, output: int | None = None) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
-    ACTIONS[action](session.outputs.all() if output is None else session.outputs.filter(pk=output))
+    try:
+        ACTIONS[action](
+            session.outputs.all() if output is None else session.outputs.filter(pk=output)
+        )
+    except ValidationError as error:
+        return HttpResponse(error.messages[0], "text/plain; charset=utf-8", status=409)
     background.wake(session.pk)
     return HttpResponse(status=204)
 

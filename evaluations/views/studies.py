@@ -1,6 +1,7 @@
 """Listing, running, renaming and deleting studies."""
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
@@ -56,6 +57,8 @@ def run(request: UserRequest, pk: int) -> HttpResponse:
             return redirect(study)
     except BadFile as error:
         context["error"] = error
+    except ValidationError as error:
+        form.add_error(None, error)
     return render(request, "studies/run.html", context)
 
 
@@ -64,7 +67,10 @@ def act(request: UserRequest, pk: int, action: str) -> HttpResponse:
     study = access.study_to_change(request.user, pk)
     outputs = Output.objects.of_study(study)
     if action == "retry":
-        running.retry_failed(study, outputs.exclude(provider__is_for_command=True))
+        try:
+            running.retry_failed(study, outputs.exclude(provider__is_for_command=True))
+        except ValidationError as error:
+            messages.error(request, error.messages[0])
     elif action == "reanalyse":
         workbench.reanalyse(outputs.exclude(analysis__tier="semantic"))
     else:

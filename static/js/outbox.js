@@ -8,7 +8,7 @@ const TIMEOUT_MS = 10000;
 const REFUSED = [400, 404, 409];
 const TRYING_AGAIN = "Trying again…";
 const LOG_IN = "Reload the page and log in, or open your link again.";
-const ADVICE = { 401: LOG_IN, 403: LOG_IN, 423: "The campaign is closed; tell its lead." };
+const ADVICE = { 401: LOG_IN, 403: LOG_IN, 503: "The server’s database is down or full. Trying again…", 423: "The campaign is closed; tell its lead." };
 const prefix = `mutse-answer:${document.body.dataset.user}:`;
 
 /** Fires "saved", "refused" and "failed", with the address in `detail.url`. */

@@ -34,6 +34,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, elt
   if (successful) showAlert("");
   else if (!xhr.status) showAlert("The server cannot be reached. Try again in a moment.");
   else if (xhr.status === 401 || xhr.status === 403) showAlert("Reload the page and log in again.");
+  else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) showAlert(xhr.responseText);
   else showAlert(`That did not work (error ${xhr.status}). Reload the page and try again.`);
 });
 

@@ -6,7 +6,7 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 from tests import chromium
-from tests.processes import Server
+from tests.processes import Installation
 
 TIMEOUT = 1000 * int(os.environ.get("MUTSE_TEST_TIMEOUT", "30"))
 expect.set_options(timeout=TIMEOUT)
@@ -22,7 +22,7 @@ def browser():
 
 @pytest.fixture(scope="package")
 def server(django_db_setup):
-    with Server() as running:
+    with Installation() as running:
         yield running
 
 

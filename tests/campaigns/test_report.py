@@ -85,6 +85,17 @@ def test_names_stay_text_in_latex(own, campaign):
     )
 
 
+def test_the_studys_own_export_uses_pseudonyms_and_marks_exclusions(own, researcher, colleague):
+    campaign = make_campaign(make_study(researcher, 1), ["colleague"])
+    rate_all(campaign.raters.get(), careful)
+    change(own, campaign, "exclude")
+    content = downloaded(own.get(reverse("export_study", args=[campaign.study.pk, "ratings.csv"])))
+    assert (
+        pd.read_csv(io.BytesIO(content))[["rater", "excluded"]].values.tolist()
+        == [["R1", True]] * 2
+    )
+
+
 def test_an_anonymised_rater_keeps_their_ratings(own, campaign):
     count = campaign.round.ratings.count()
     change(own, campaign, "anonymise")

@@ -83,6 +83,7 @@ def test_adding_a_rater_and_handing_on_leave_finished_work_alone(campaign):
     newcomer = assigning.add_rater(campaign, "Dee")
     assert newcomer.assignments.count() == 2
     assert assigning.hand_on(ada) == (2, 0)
+    assigning.hand_on(newcomer)
     assert list(ada.assignments.current()) == finished
     assert set(
         Counter(Assignment.objects.counted().values_list("session", flat=True)).values()

@@ -230,3 +230,17 @@ def test_any_bytes_are_read_or_refused_but_never_crash(pieces, suffix):
         assert read(**{f"a_{suffix}": b"".join(pieces)})
     except BadFile as error:
         assert str(error).startswith(f"a.{suffix}")  # noqa: PT017
+
+
+def test_a_quotation_across_rows_does_not_merge_them():
+    data = b'source\toutput\n"We will win.\tWin.\nIt is sure.\tSure.\nThat is all."\tAll.'
+    assert [text.outputs["output"] for text in read(a_tsv=data)] == ["Win.", "Sure.", "All."]
+
+
+def test_a_usual_name_among_the_data_is_not_taken_for_the_header():
+    table = read_table([File("a.csv", b"Nr,Satz,Typ\n1,A,neu\n2,B,original\n3,C,neu")])
+    assert (table.columns, len(table.rows)) == (["Nr", "Satz", "Typ"], 3)
+
+
+def test_a_document_that_happens_to_say_source_is_still_a_document():
+    assert len(read(**{"open-source_txt": b"Code.", "volcanoes_txt": b"Lava."})) == 2

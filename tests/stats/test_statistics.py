@@ -105,3 +105,15 @@ def test_the_command_reads_ratings_as_people_save_them(tmp_path):
     assert "0 of 1 pairs differ" in report(tmp_path, content)
     with pytest.raises(CommandError, match="row 6: the value “good” is not a number"):
         report(tmp_path, content + "3;A;x;Fluency;good")
+
+
+def test_a_prompt_does_not_win_by_failing_with_the_weak_model():
+    values = np.tile([5.0, 2, 5, 2], (1, 30, 1))
+    values[0, :12, 1] = np.nan
+    pairs = {
+        "A": ("first", "strong"),
+        "B": ("first", "weak"),
+        "C": ("second", "strong"),
+        "D": ("second", "weak"),
+    }
+    assert ratings_of(values).ranking(pairs.get).pairs[0].test.difference.value == 0

@@ -149,3 +149,12 @@ def test_sharing_and_deleting_reach_every_text(as_user, researcher, colleague):
     assert as_user(colleague).get(study.sessions.first().get_absolute_url()).status_code == 200
     filling.delete_study(study)
     assert not Output.objects.exists()
+
+
+def test_references_can_come_later(own, researcher):
+    study = make_study(researcher, 1)
+    analyse_all()
+    import_file(own, "id,reference,level\n0,A harbour.,B1", reverse("upload_more", args=[study.pk]))
+    analyse_all()
+    metrics = Output.objects.first().analysis.metrics
+    assert (metrics["sari"] > 0, metrics["target"]) == (True, "B1")

@@ -136,7 +136,9 @@ def test_an_output_whose_provider_is_deleted_fails(researcher):
     assert Output.objects.get().error == "Its provider has been deleted."
 
 
-def test_a_fallback_is_shown_and_can_be_redone(own, researcher, scripted, settings, tmp_path):
+def test_a_fallback_is_shown_and_redone_once_the_model_loads(
+    own, researcher, scripted, settings, tmp_path
+):
     scripted.script("alpha", says(SIMPLE))
     session = start_session(researcher, [make_model(url=scripted.url)])
     real, settings.EMBEDDING_MODEL = settings.EMBEDDING_MODEL, str(tmp_path)
@@ -144,6 +146,9 @@ def test_a_fallback_is_shown_and_can_be_redone(own, researcher, scripted, settin
     assert "links rest on shared words" in own.get(session.get_absolute_url()).text
     assert (Analysis.objects.get().tier, analysis.embedder().name) == ("lexical", str(tmp_path))
     settings.EMBEDDING_MODEL = real
-    own.post(reverse("reanalyse", args=[session.pk]))
-    run_engine()
+
+    async def is_redone():
+        return await Analysis.objects.filter(tier="semantic").aexists()
+
+    run_engine(until=is_redone)
     assert Analysis.objects.get().tier == "semantic"

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 
 from evaluations.links import login_path
@@ -13,7 +14,11 @@ class Command(MutseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user")
-        parser.add_argument("--url", default="http://127.0.0.1:8000", help="where MuTSE is served")
+        parser.add_argument(
+            "--url",
+            default=settings.PUBLIC_URL or "http://127.0.0.1:8000",
+            help="where MuTSE is served",
+        )
 
     def handle(self, *args: Any, user: str, url: str, **options: Any) -> None:
         self.migrate()

@@ -14,7 +14,7 @@ from evaluations.exchange.export import EXPORTS
 from evaluations.exchange.mapping import guess_roles
 from evaluations.exchange.records import Selection, to_json
 from evaluations.exchange.roles import Role
-from evaluations.generation.background import Engine
+from evaluations.generation.engine import Engine
 from evaluations.management.base import FileCommand
 from evaluations.management.picks import pick_models, pick_owner, pick_prompts
 from evaluations.models import Output, Study, System
@@ -58,7 +58,7 @@ class Command(FileCommand):
         if any(out.resolve() == path.resolve() for path in options["files"]):
             raise CommandError("--out would overwrite the input.")
         table = self.read_table(options)
-        roles = {c: r for c, r in guess_roles(table).items() if r not in {Role.OUTPUT, Role.SYSTEM}}
+        roles = {c: r for c, r in guess_roles(table).items() if r != Role.OUTPUT}
         texts = read_corpus(table, roles)
         self.migrate()
         models = pick_models(options["model"], options["base_url"], options["concurrency"])

@@ -11,8 +11,11 @@ from evaluations.generation import background
 from evaluations.links import setup_path
 from evaluations.management.base import MutseCommand
 from evaluations.models import User
+from evaluations.operations.locks import join_the_servers
+from evaluations.operations.startup import check_redis
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}
+MAX_SOCKET_MESSAGE = 64 * 1024
 
 
 class Command(MutseCommand):
@@ -30,10 +33,12 @@ class Command(MutseCommand):
         from django.utils.module_loading import import_string
 
         _check_address(host, port)
+        check_redis()
         self.migrate()
+        join_the_servers()
         name = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append(name)
-        greeting = _greeting(f"http://{name}:{port}")
+        greeting = _greeting(settings.PUBLIC_URL or f"http://{name}:{port}")
 
         def on_ready() -> None:
             twisted_loop.call_soon(background.start)
@@ -44,6 +49,10 @@ class Command(MutseCommand):
             import_string(settings.ASGI_APPLICATION),
             build_endpoint_description_strings(host=host, port=port),
             ready_callable=on_ready,
+            proxy_forwarded_address_header="X-Forwarded-For" if settings.PUBLIC_URL else None,
+            proxy_forwarded_proto_header="X-Forwarded-Proto" if settings.PUBLIC_URL else None,
+            websocket_max_message_size=MAX_SOCKET_MESSAGE,
+            websocket_max_frame_size=MAX_SOCKET_MESSAGE,
         ).run()
         twisted_loop.run_until_complete(asyncio.wait_for(background.stop(), timeout=10))
         # Everything is stored. A normal exit would wait for models that are loading or writing.

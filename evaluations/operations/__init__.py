@@ -1,0 +1,1 @@
+"""Running an installation: start-up checks, backups and the doctor."""

@@ -1,0 +1,63 @@
+"""Agreements between processes that share a database, through locks that end with the process."""
+
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from django.utils.crypto import salted_hmac
+from filelock import FileLock, Timeout
+
+MIGRATING, SERVING = 4_100, 4_101  # arbitrary classes of PostgreSQL advisory lock
+NO_SHARED_LAYER = (
+    "Another server is using this database, and the two have no shared channel layer. "
+    "Stop it, or give both a PostgreSQL DATABASE_URL and a REDIS_URL."
+)
+
+
+@contextmanager
+def migrating() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrating.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s, 0)", [MIGRATING])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s, 0)", [MIGRATING])
+
+
+def join_the_servers() -> None:
+    """Refuses a server that could not work beside those that are running."""
+    if connection.vendor == "sqlite":
+        try:
+            _serving_lock().acquire(timeout=0)
+        except Timeout:
+            raise CommandError(NO_SHARED_LAYER) from None
+        return
+    # Servers that can work together hold the same even number; a lone one holds an odd one.
+    shared = zlib.crc32(salted_hmac("mutse.servers", "").digest()) >> 2 << 1
+    mark = shared if settings.HAS_WORKERS else secrets.randbits(30) << 1 | 1
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock_shared(%s, %s)", [SERVING, mark])
+        cursor.execute(
+            "SELECT objid FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+            " WHERE datname = current_database() AND classid = %s AND objid <> %s",
+            [SERVING, mark],
+        )
+        other = cursor.fetchone()
+    if other and (mark % 2 or other[0] % 2):
+        raise CommandError(NO_SHARED_LAYER)
+    if other:
+        raise CommandError("A running server has another MUTSE_SECRET_KEY. Give all the same one.")
+
+
+@cache
+def _serving_lock() -> FileLock:
+    return FileLock(f"{connection.settings_dict['NAME']}.serving.lock")

@@ -1,0 +1,69 @@
+import pytest
+from django.urls import reverse
+
+from evaluations.models import Output, Prompt, User
+from mutse import limits
+from tests.campaigns.factories import make_campaign, rate_all
+from tests.factories import SOURCE, make_model, make_study
+
+
+def test_logins_are_throttled_by_name_and_address(client, db):
+    User.objects.create_user("ada", "blue-otter-7")
+
+    def log_in(password, address="127.0.0.1"):
+        form = {"username": "ada", "password": password}
+        return client.post(reverse("login"), form, REMOTE_ADDR=address).status_code
+
+    assert [log_in("wrong") for _ in range(10)] == [200] * 9 + [429]
+    assert (log_in("blue-otter-7"), log_in("blue-otter-7", "127.0.0.2")) == (429, 302)
+
+
+def test_wrong_invitation_links_are_throttled(client, db):
+    statuses = [client.get(reverse("join", args=[f"guess{n}"])).status_code for n in range(12)]
+    assert (statuses[0], statuses[-1]) == (404, 429)
+
+
+def test_too_many_and_too_large_requests_are_refused(client, db):
+    statuses = {
+        client.get("/nothing").status_code for _ in range(2 * limits.REQUESTS_AN_ADDRESS + 1)
+    }
+    assert statuses == {404, 429}
+    assert client.post("/", CONTENT_LENGTH=str(10**9)).status_code == 413
+
+
+def test_the_cap_on_calls_holds_on_every_way_to_start_one(own, researcher):
+    User.objects.update(call_cap=3)
+    picks = {"prompts": [each.pk for each in Prompt.objects.all()[:2]], "models": make_model().pk}
+    session_url = own.post(reverse("run"), {"text": SOURCE, **picks}).url
+    Output.objects.update(state="failed")
+    study = make_study(researcher)
+    refusals = [
+        own.post(reverse("run"), {"text": SOURCE, **picks}),
+        own.post(f"{session_url}retry/"),
+        own.post(reverse("run_study", args=[study.pk]), {"start": "", **picks}),
+    ]
+    assert all("you have 1 left of 3" in each.text for each in refusals)
+    assert not Output.objects.unfinished().exists()
+
+
+def test_cancelling_gives_back_calls_that_were_never_made(own):
+    User.objects.update(call_cap=1)
+    form = {"text": SOURCE, "level": "B1"}
+    make_model()
+    own.post(own.post(reverse("adapt"), form).url.replace("draft/", "cancel/"))
+    assert [own.post(reverse("adapt"), form).status_code for _ in range(2)] == [302, 200]
+
+
+def test_an_anonymised_user_keeps_their_ratings(as_user, administrator, researcher, colleague):
+    rater = make_campaign(make_study(researcher, 1), ["colleague"]).raters.get()
+    rate_all(rater, lambda *_: 3)
+    form = {"action": "anonymise", "_selected_action": colleague.pk}
+    as_user(administrator).post(reverse("admin:evaluations_user_changelist"), form)
+    rater.refresh_from_db()
+    assert "colleague" not in rater.name + User.objects.get(pk=colleague.pk).username
+    assert colleague.ratings.count() == 2
+
+
+@pytest.mark.parametrize("address", ["/", "/settings/"])
+def test_pages_may_load_nothing_from_elsewhere(own, address):
+    assert own.get(address)["Content-Security-Policy"].startswith("default-src 'self';")
