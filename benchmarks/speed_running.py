@@ -105,7 +105,7 @@ def matrix(rows: Rows) -> Iterator[Line]:
 
 
 def page_script(rows: Rows) -> Iterator[Line]:
-    source, outputs = joined(by_text(rows)[:18])
+    source, outputs = joined(by_text(rows)[:25])
     session = finished_session(lead(), [outputs[n % len(outputs)] for n in range(20)], source)
     with browser_on_a_server() as (browser, server):
         page = open_page(browser, lead(), server.url)

@@ -46,9 +46,10 @@ class BlindText:
 
 def blind_text(assignment: Assignment) -> BlindText:
     rater, session = assignment.rater, assignment.session
-    found = Output.objects.select_related("analysis").defer(
-        "raw_reply", "reasoning", "analysis__matrix"
-    )
+    shown = ["blocks", "analysis__links"]
+    if rater.campaign.shows_aids:
+        shown += ["analysis__flags", "analysis__metrics"]
+    found = Output.objects.select_related("analysis").only(*shown)
     outputs = found.in_bulk(assignment.output_ids)
     sheets = sheets_for(rater.user_id, rater.campaign.round_id, outputs, assignment.showing)
     return BlindText(
@@ -74,6 +75,7 @@ def _blind_output(assignment: Assignment, slot: int, output: Output, sheet: Shee
         else None
     )
     note_address = reverse("answer_note", args=[assignment.key, slot])
+    base = note_address.removesuffix("note/")  # Reversing each scale's address is slow.
 
     def field(address: str, answer: Any) -> Field:
         return Field(address, answer.value, answer.revision) if answer else Field(address, None, 0)
@@ -85,7 +87,7 @@ def _blind_output(assignment: Assignment, slot: int, output: Output, sheet: Shee
         ),
         links=analysis.links if analysis else [],
         scales=[
-            (criterion, field(reverse("answer", args=[assignment.key, slot, place]), rating))
+            (criterion, field(f"{base}{place}/", rating))
             for place, (criterion, rating) in enumerate(sheet.ratings, 1)
         ],
         note=field(note_address, sheet.note),

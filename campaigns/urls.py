@@ -14,13 +14,13 @@ campaign_patterns = [
 ]
 
 urlpatterns = [
+    path("rate/<uuid:key>/<int:slot>/<int:place>/", rating.answer, name="answer"),
+    path("rate/<uuid:key>/<int:slot>/note/", rating.note, name="answer_note"),
+    path("rate/<uuid:key>/skip/", rating.skip, name="skip"),
+    path("rate/<uuid:key>/", rating.assignment, name="assignment"),
+    path("rate/", rating.work, name="work"),
     path("campaigns/", leading.campaigns, name="campaigns"),
     path("campaigns/<int:pk>/", include(campaign_patterns)),
     path("studies/<int:pk>/campaign/", leading.launch, name="launch"),
     path("join/<str:token>/", rating.join, name="join"),
-    path("rate/", rating.work, name="work"),
-    path("rate/<uuid:key>/", rating.assignment, name="assignment"),
-    path("rate/<uuid:key>/skip/", rating.skip, name="skip"),
-    path("rate/<uuid:key>/<int:slot>/note/", rating.note, name="answer_note"),
-    path("rate/<uuid:key>/<int:slot>/<int:place>/", rating.answer, name="answer"),
 ]

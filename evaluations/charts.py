@@ -48,7 +48,7 @@ class Axis:
         ]
 
     def at(self, value: float) -> int:
-        share = (value - self._low) / (self._high - self._low)
+        share: float = (value - self._low) / (self._high - self._low)
         return round(self._start + share * (self._end - self._start))
 
     def place(self, estimate: Estimate) -> dict[str, int]:

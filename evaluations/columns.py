@@ -43,7 +43,8 @@ class Column:
 
     @property
     def level(self) -> LevelBadge | None:
-        return self.analysis and LevelBadge(self.analysis.metrics, self.analysis.obstacles)
+        analysis = self.analysis
+        return LevelBadge(analysis.metrics, analysis.obstacles) if analysis else None
 
     @property
     def language(self) -> str:

@@ -131,7 +131,7 @@ class RatingForm(AnswerForm):
     def clean_value(self) -> float | None:
         value: float | None = self.cleaned_data["value"]
         if value is not None and not self.criterion.accepts(value):
-            raise ValidationError(f"{value:g} is not on the scale of {self.criterion}.")
+            raise ValidationError(f"{value:g} is not on the scale.")
         return value
 
 

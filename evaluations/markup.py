@@ -52,10 +52,15 @@ class _Writer:
 
     def _sentence(self, block: Block, start: int, end: int) -> str:
         index, html = next(self.indexes), ""
+        if not (block.emphasis or index in self.words):
+            return self._span(index, escape(block.text[start:end]))
         marks = [(start + first, start + last, label) for first, last, label in self.words[index]]
         for text, names in block.runs(start, end, marks):
             piece = escape(text)
             for name in filter(names.__contains__, TAGS if names else ()):
                 piece = piece.join(TAGS[name])
             html += piece
+        return self._span(index, html)
+
+    def _span(self, index: int, html: str) -> str:
         return f'<span data-sentence="{index}"{" data-long" * (index in self.long)}>{html}</span>'

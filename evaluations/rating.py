@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection
 from django.db.models import Count
 from django.utils import timezone
 
 from evaluations.metrics.overall import Overall, overall_score
 from evaluations.models import Criterion, Note, Rating, Round
 from evaluations.models.outputs import OutputQuerySet
-from evaluations.models.ratings import FIRST_SHOWING
+from evaluations.models.ratings import FIRST_SHOWING, Answer
 
-AnswerT = TypeVar("AnswerT", Rating, Note)
+
+class Saved(NamedTuple):
+    value: Any
+    revision: int
 
 
 @dataclass(frozen=True)
@@ -30,16 +33,25 @@ class Sheet:
         return overall_score((scale, each.value if each else None) for scale, each in self.ratings)
 
 
-@transaction.atomic
-def save_answer(model: type[AnswerT], value: Any, revision: int, **key: Any) -> AnswerT:
-    """The answer as it now stands: this one, unless a later revision got here first."""
-    answer, _ = model.objects.select_for_update().get_or_create(
-        **key, defaults={"value": value, "revision": revision}
-    )
-    if answer.revision < revision:
-        answer.value, answer.revision, answer.updated_at = value, revision, timezone.now()
-        answer.save(update_fields=["value", "revision", "updated_at"])
-    return answer
+def save_answer(model: type[Answer], value: Any, revision: int, **key: int) -> Saved:
+    """The answer as it now stands: this one, unless a later revision got here first.
+
+    In SQL, because the ORM has no conditional upsert, and one statement needs no lock.
+    """
+    table, now = model._meta.db_table, connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} (value, revision, updated_at, {', '.join(key)})"
+            f" VALUES (%s, %s, %s{', %s' * len(key)}) ON CONFLICT ({', '.join(key)}) DO UPDATE SET"
+            " (value, revision, updated_at) ="
+            " (excluded.value, excluded.revision, excluded.updated_at)"
+            f" WHERE {table}.revision < excluded.revision",
+            [value, revision, now, *key.values()],
+        )
+        if cursor.rowcount:
+            return Saved(value, revision)
+    stored = model._default_manager.get(**key)
+    return Saved(stored.value, stored.revision)
 
 
 def sheets_for(

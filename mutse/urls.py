@@ -11,6 +11,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
+    path("", include("campaigns.urls")),
     path("healthz", healthz, name="healthz"),
     # One login page, so that there is one door to guard.
     path(
@@ -19,5 +20,4 @@ urlpatterns = [
     ),
     path("settings/", admin.site.urls),
     path("", include("evaluations.urls")),
-    path("", include("campaigns.urls")),
 ]

@@ -47,16 +47,17 @@ def launch(request: UserRequest, pk: int) -> HttpResponse:
 @never_cache
 def campaign(request: UserRequest, pk: int) -> HttpResponse:
     campaign = access.campaign_to_lead(request.user, pk)
+    is_done = Q(assignments__rated__gte=F("assignments__to_rate"))
     current = Q(assignments__is_handed_on=False)
     raters = (
         campaign.raters.select_related("user")
         .order_by("pk")
         .annotate(
             texts=Count("assignments", filter=current),
-            done=Count(
-                "assignments", filter=current & Q(assignments__rated__gte=F("assignments__to_rate"))
+            done=Count("assignments", filter=current & is_done),
+            skipped=Count(
+                "assignments", filter=current & ~Q(assignments__skip_reason="") & ~is_done
             ),
-            skipped=Count("assignments", filter=current & ~Q(assignments__skip_reason="")),
             seconds=Sum("assignments__seconds"),
         )
     )

@@ -8,22 +8,19 @@ from axes.helpers import get_lockout_response
 from django.conf import settings
 from django.contrib.auth import login, user_login_failed
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
-from django.db.models import Value
-from django.db.models.functions import Greatest
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from campaigns import access, invitations
+from campaigns import access, answering, invitations
 from campaigns.blinding import blind_text
 from campaigns.forms import SkipForm
 from campaigns.models import Assignment, Campaign
 from evaluations.access import UserRequest
 from evaluations.forms import AnswerForm, NoteForm, RatingForm
-from evaluations.models import Criterion, Note, Rating, User
-from evaluations.rating import AnswerT, save_answer
+from evaluations.models import Note, Rating, User
+from evaluations.models.ratings import Answer
 
 LOCKED = 423
 WRONG_LINK = {"username": "(invitation link)"}
@@ -90,20 +87,16 @@ def assignment(request: UserRequest, key: uuid.UUID) -> HttpResponse:
 
 @require_POST
 def answer(request: UserRequest, key: uuid.UUID, slot: int, place: int) -> HttpResponse:
-    assignment = access.own_assignment(request.user, key)
-    criterion = _nth(
-        list(Criterion.objects.filter(round=assignment.rater.campaign.round_id)), place
-    )
+    seat = answering.seat_of(request.user, key)
+    criterion = _nth(seat.scales, place)
     return _save(
-        request, assignment, slot, Rating, RatingForm(criterion, request.POST), criterion=criterion
+        request, seat, slot, Rating, RatingForm(criterion, request.POST), criterion_id=criterion.pk
     )
 
 
 @require_POST
 def note(request: UserRequest, key: uuid.UUID, slot: int) -> HttpResponse:
-    return _save(
-        request, access.own_assignment(request.user, key), slot, Note, NoteForm(request.POST)
-    )
+    return _save(request, answering.seat_of(request.user, key), slot, Note, NoteForm(request.POST))
 
 
 @require_POST
@@ -118,30 +111,21 @@ def skip(request: UserRequest, key: uuid.UUID) -> HttpResponse:
 
 def _save(
     request: UserRequest,
-    assignment: Assignment,
+    seat: answering.Seat,
     slot: int,
-    model: type[AnswerT],
+    model: type[Answer],
     form: AnswerForm,
-    **key: Any,
+    **key: int,
 ) -> HttpResponse:
-    """A paused campaign still takes answers: they may have been given before the pause, offline."""
-    campaign, output_id = assignment.rater.campaign, _nth(assignment.output_ids, slot)
-    if campaign.state == Campaign.State.CLOSED:
-        return JsonResponse({"error": "The campaign is closed."}, status=LOCKED)
     if not form.is_valid():
         return JsonResponse({"error": form.first_error}, status=400)
     seconds = request.POST.get("seconds", "")
     spent = min(int(seconds[:9]), MAX_SECONDS) if seconds.isdecimal() else 0
-    theirs = {"round_id": campaign.round_id, "rater": request.user, "showing": assignment.showing}
-    own = Assignment.objects.filter(pk=assignment.pk)
-    with transaction.atomic():
-        own.update(seconds=Greatest("seconds", Value(spent)))  # First, because it locks the row.
-        saved = save_answer(model, **form.cleaned_data, output_id=output_id, **theirs, **key)
-        rated = Rating.objects.filter(
-            output__in=assignment.output_ids, value__isnull=False, **theirs
-        ).count()
-        own.update(rated=rated, **({"skip_reason": ""} if rated == assignment.to_rate else {}))
-    return JsonResponse({"value": saved.value, "revision": saved.revision})
+    key["output_id"] = _nth(seat.output_ids, slot)
+    if saved := answering.record(seat, spent, model, **form.cleaned_data, **key):
+        return JsonResponse(saved._asdict())
+    access.own_assignment(request.user, seat.key)  # A 404 for a rater whose access was revoked.
+    return JsonResponse({"error": "The campaign is closed."}, status=LOCKED)
 
 
 def _nth(items: list[Any], number: int) -> Any:

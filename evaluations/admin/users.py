@@ -22,7 +22,7 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
         description="Anonymise and lock out, keeping their ratings", permissions=["change"]
     )
     def anonymise(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        for user in queryset.exclude(pk=request.user.pk):
+        for user in queryset.exclude(username=request.user.get_username()):
             user.anonymise()
 
     # Nobody demotes or removes themselves, so an administrator always remains.

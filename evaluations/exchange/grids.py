@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from evaluations.exchange.files import MAX_BYTES, BadFile, File
 from evaluations.exchange.roles import Role, usual_role
@@ -112,13 +113,13 @@ def _fit(file: File, delimiter: str) -> tuple[int, int, int]:
     return 0, width if agreeing > 0.8 * widths.total() else 1, agreeing
 
 
-def _parse(file: File, delimiter: str, quoting: int) -> Iterator[Line]:
+def _parse(file: File, delimiter: str, quoting: Any) -> Iterator[Line]:
     # Spaces between a closing quote and the delimiter are stray ones.
     text = re.sub(rf'(?<!")" +(?={re.escape(delimiter)}|$)', '"', file.text, flags=re.MULTILINE)
     stream = io.StringIO(text)
     rows = csv.reader(
         stream, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
-    )  # type: ignore[arg-type]
+    )
     number = 0
     try:
         for number, cells in enumerate(rows, 1):

@@ -2,15 +2,29 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from channels.db import database_sync_to_async
 
-from evaluations.analysis import analyse, estimate_source, redo_fallbacks, store_analysis, warm_up
+from alignment.document import TextTooLarge
+from alignment.parsing import parse_output
+from evaluations.analysis import (
+    analyse,
+    embedder,
+    estimate_source,
+    redo_fallbacks,
+    store_analysis,
+    warm_up,
+)
 from evaluations.generation import claims
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
 from evaluations.models import Study
+
+SECONDS_BEFORE_WARM_UP = 0.3
+RECENT_CHARACTERS = 2_000
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +38,15 @@ class Analyst(Loop):
         self.study = study
 
     async def run(self) -> None:
-        await asyncio.wrap_future(_executor.submit(warm_up))
+        with suppress(TimeoutError):  # Unless there is work, let the first page go ahead.
+            await asyncio.wait_for(self._woken.wait(), SECONDS_BEFORE_WARM_UP)
+        with suppress(Exception):  # The same fault will meet the first output, and show there.
+            await asyncio.wrap_future(_executor.submit(warm_up))
         await super().run()
+
+    async def read_ahead(self, drafts: Sequence[tuple[str, str]]) -> None:
+        """Embed the sentences that are whole already, so that a column is linked as it ends."""
+        await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
     async def step(self) -> None:
         analyse_next = database_sync_to_async(
@@ -48,3 +69,11 @@ def _analyse_next(study: Study | None) -> int | None:
         analysis = None
     store_analysis(output, analysis)
     return output.session_id
+
+
+def _embed_whole_sentences(drafts: Sequence[tuple[str, str]]) -> None:
+    for text, language in drafts if embedder().is_loaded else []:
+        with suppress(TextTooLarge):
+            sentences = parse_output(text[-RECENT_CHARACTERS:], language).sentences
+            if whole := sentences[len(text) > RECENT_CHARACTERS : -1]:
+                embedder().embed(whole)

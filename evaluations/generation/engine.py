@@ -14,6 +14,8 @@ from evaluations.generation.hints import publish_drafts
 from evaluations.models import Study
 from evaluations.providers.http import open_client
 
+SECONDS_BETWEEN_READS = 0.3
+
 
 class Engine:
     """Works on everyone's outputs, or on one study's alone."""
@@ -24,7 +26,12 @@ class Engine:
         # A clean context: a request's own would tie these tasks to a thread that ends with it.
         self._tasks = [
             asyncio.create_task(work, context=contextvars.Context())
-            for work in [self.dispatcher.run(), self.analyst.run(), self._stream()]
+            for work in [
+                self.dispatcher.run(),
+                self.analyst.run(),
+                self._stream(),
+                self._read_ahead(),
+            ]
         ]
 
     def wake(self) -> None:
@@ -49,3 +56,11 @@ class Engine:
     async def _stream(self) -> None:
         while True:
             await publish_drafts((call.output, call.reply) for call in self.dispatcher.calls)
+
+    async def _read_ahead(self) -> None:
+        """For single texts only: somebody is watching those."""
+        while True:
+            await asyncio.sleep(SECONDS_BETWEEN_READS)
+            watched = [call for call in self.dispatcher.calls if not call.output.rank]
+            if drafts := [(call.reply.answer, call.output.session.language) for call in watched]:
+                await self.analyst.read_ahead(drafts)

@@ -40,4 +40,4 @@ async def work(timestamp: int) -> None:
 
 def call_for_a_worker() -> None:
     with suppress(AlreadyEnqueued):
-        work.defer(timestamp=int(time.time()))
+        app.configure_task("work").defer(timestamp=int(time.time()))

@@ -23,7 +23,7 @@ ROLE_CHOICES = [
 ]
 
 
-def read_uploads(uploads: list[UploadedFile]) -> list[File]:
+def read_uploads(uploads: list["UploadedFile[Any]"]) -> list[File]:
     if not uploads:
         raise ValidationError("Choose a file.")
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:

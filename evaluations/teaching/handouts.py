@@ -134,7 +134,8 @@ def _entries(text: str) -> list[tuple[str, str]]:
 
 def _questions(text: str) -> Iterator[tuple[str, str]]:
     """A line that is labelled Q, or asks something, opens a question; what follows answers it."""
-    question, answer = "", []
+    question = ""
+    answer: list[str] = []
     for line in filter(
         None, map(str.strip, re.sub(r"(?<=\?) (?=A:|Answer:)", "\n", text).splitlines())
     ):

@@ -1,10 +1,15 @@
 import json
 from datetime import timedelta
+from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from evaluations.figures import Figure
 from evaluations.markup import document_html
+from evaluations.models import Criterion
 
 register = template.Library()
 register.filter(document_html)
@@ -38,3 +43,19 @@ def duration(length: timedelta) -> str:
     if not minutes:
         return "under a minute"
     return f"about {minutes} min" if minutes < 120 else f"about {minutes / 60:.0f} h"
+
+
+@register.simple_tag
+def scale(criterion: Criterion, rating: Any, address: str) -> SafeString:
+    """A page has dozens of scales, so each criterion's controls are rendered only once."""
+    rendered = vars(criterion)
+    if "controls" not in rendered:
+        rendered["controls"] = render_to_string(
+            "parts/scale_controls.html", {"criterion": criterion}
+        )
+    return format_html(
+        '<form class="scale" role="group" aria-label="{}" data-description="{}" data-answer="{}"'
+        ' data-revision="{}" data-value="{}">{}</form>',
+        *[criterion.name, criterion.description, address, rating.revision if rating else 0],
+        *[number(rating and rating.value), rendered["controls"]],
+    )

@@ -9,15 +9,16 @@ from evaluations import access
 from evaluations.access import UserRequest
 from evaluations.forms import AnswerForm, NoteForm, RatingForm
 from evaluations.models import Criterion, Note, Output, Rating, Round
+from evaluations.models.ratings import FIRST_SHOWING, Answer
 from evaluations.presets import add_criterion_templates
-from evaluations.rating import AnswerT, save_answer, sheets_for
+from evaluations.rating import save_answer, sheets_for
 
 
 @require_POST
 def rate(request: UserRequest, pk: int, criterion: int) -> HttpResponse:
     output = access.output_to_read(request.user, pk)
     scale = get_object_or_404(Criterion.objects.of_workbench(), pk=criterion)
-    return _save(request, output, Rating, RatingForm(scale, request.POST), criterion=scale)
+    return _save(request, output, Rating, RatingForm(scale, request.POST), criterion_id=scale.pk)
 
 
 @require_POST
@@ -26,16 +27,15 @@ def note(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def _save(
-    request: UserRequest, output: Output, model: type[AnswerT], form: AnswerForm, **key: Any
+    request: UserRequest, output: Output, model: type[Answer], form: AnswerForm, **key: Any
 ) -> HttpResponse:
     if not output.is_done:
         return JsonResponse({"error": "Only a finished output can be rated."}, status=409)
     if not form.is_valid():
         return JsonResponse({"error": form.first_error}, status=400)
     rater, round_ = request.user, Round.objects.workbench()
-    answer = save_answer(
-        model, **form.cleaned_data, output=output, rater=rater, round=round_, **key
-    )
+    key |= {"round_id": round_.pk, "output_id": output.pk, "rater_id": rater.pk}
+    answer = save_answer(model, **form.cleaned_data, showing=FIRST_SHOWING, **key)
     overall = sheets_for(rater.pk, round_.pk, [output.pk])[output.pk].overall
     return JsonResponse(
         {"value": answer.value, "revision": answer.revision, "overall": str(overall)}

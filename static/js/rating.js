@@ -99,3 +99,6 @@ document.addEventListener("click", ({ target }) => {
     answer(scale, target.value); // A click on the hidden thumb moves nothing, so fires no change.
   }
 });
+
+// A scale is a form only so that its radio buttons make a group of their own.
+document.addEventListener("submit", (event) => event.target.matches(".scale") && event.preventDefault());

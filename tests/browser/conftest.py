@@ -38,7 +38,7 @@ def open_page(browser, server):
 
     def check(message):
         if "Content Security Policy" in message.text:
-            problems.append(message.text)
+            problems.append((message.page.url, message.location, message.text))
 
     def open_as(user, path, at=server, **options):
         options.setdefault("viewport", {"width": 1440, "height": 900})

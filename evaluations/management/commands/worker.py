@@ -36,7 +36,9 @@ class Command(MutseCommand):
 
 
 async def _work() -> None:
-    from evaluations.generation.jobs import app, stopping
+    from procrastinate.contrib.django import app
+
+    from evaluations.generation.jobs import stopping
 
     task = asyncio.current_task()
     assert task

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-import simplemma
-
+from alignment.lexicon import keeps_its_capital, zipf
 from alignment.words import WORD, find_words, fold
 from evaluations.metrics.fidelity.flags import Flag, Kind, Rewrite
 
@@ -104,8 +103,5 @@ def _names(sentence: str, language: str) -> Iterator[list[str]]:
 
 
 def _is_only_a_name(word: str, language: str) -> bool:
-    from wordfreq import zipf_frequency
-
     head = re.split(r"[-'’]", word)[0]
-    keeps_its_capital = simplemma.lemmatize(head, language)[0].isupper()
-    return keeps_its_capital and zipf_frequency(head, language) < EVERYDAY_ZIPF
+    return keeps_its_capital(head, language) and zipf(head, language) < EVERYDAY_ZIPF

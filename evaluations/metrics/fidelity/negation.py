@@ -7,8 +7,7 @@ denies to stand on the other side, with nothing negative about it.
 import re
 from collections.abc import Iterator, Sequence
 
-import simplemma
-
+from alignment import lexicon
 from alignment.words import find_words, fold
 from evaluations.metrics.fidelity.flags import Flag, Kind, Rewrite
 
@@ -100,7 +99,7 @@ def _denied(sentence: str, other: str, others_side: Sequence[str], language: str
         before = words[place - 1 : place] if language in {"de", "fr", "nl"} else []
         after = [word for word in words[place + 1 : place + 4] if _content([word], language)][:1]
         for word in [*after, *before]:
-            lemma = simplemma.lemmatize(word, language)
+            lemma = lexicon.lemma(word, language)
             if lemma in said and mine.count(lemma) == 1 and _goes_on_alike(lemma, mine, said):
                 return word
     return ""
@@ -117,7 +116,7 @@ def _goes_on_alike(lemma: str, mine: list[str], theirs: list[str]) -> bool:
 
 def _content(words: list[str], language: str) -> list[str]:
     denies = _VOCABULARY[language][0]
-    lemmas = (simplemma.lemmatize(w, language) for w in words if not re.fullmatch(denies, w))
+    lemmas = (lexicon.lemma(w, language) for w in words if not re.fullmatch(denies, w))
     return [lemma for lemma in lemmas if len(lemma) > 2 and lemma not in _LIGHT_WORDS]
 
 

@@ -44,7 +44,7 @@ _FIGURE = re.compile(
 _MINUS = re.compile(r"(?:[^\d\s]\s+[-−]|\(\s*[-−]|^[-−]|minus )$")
 _SCALES = {"k": 1e3, "m": 1e6, "mio": 1e6, "bn": 1e9, "mrd": 1e9}
 # Each unit's kind and size, under its spellings.
-_SIZES = {
+_SIZES: dict[str, dict[str, float]] = {
     "time": {
         "min minute": 1,
         "h hr hour": 60,

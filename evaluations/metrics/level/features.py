@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from alignment.embedding import Embedder
+from alignment.lexicon import zipf
 from alignment.words import find_words, fold
 from evaluations.metrics.level.scale import CEFR_LEVELS
-from evaluations.metrics.level.vocabulary import ordinary_words, word_level, zipf
+from evaluations.metrics.level.vocabulary import ordinary_words, word_level
 from evaluations.metrics.syllables import count_syllables
 
 LONGEST_COUNTED = 60  # words; one run-on sentence must not decide a text's level

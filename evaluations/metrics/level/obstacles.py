@@ -5,10 +5,10 @@ from typing import Any
 
 from alignment.document import Document
 from alignment.languages import UNCOUNTABLE
+from alignment.lexicon import has_frequencies
 from alignment.words import find_words
 from evaluations.metrics.level.scale import CEFR_LEVELS, LONGEST_SENTENCE, level_number
 from evaluations.metrics.level.vocabulary import (
-    has_frequencies,
     is_rare,
     ordinary_words,
     word_level,

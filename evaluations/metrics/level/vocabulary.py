@@ -5,17 +5,22 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-import simplemma
-
+from alignment.lexicon import keeps_its_capital, lemma, zipf
 from alignment.words import WORD, fold
 
 HARDEST = 6
-# For a word that the list lacks: the least Zipf frequency of each level from B1 to C1.
-ZIPF_OF_LEVEL = {3: 4.3, 4: 3.7, 5: 3.0}
+# For a word that the list lacks: the least Zipf frequency of each level from A2 to C1.
+ZIPF_OF_LEVEL = {2: 5.2, 3: 4.3, 4: 3.7, 5: 3.0}
+EVERYDAY_ZIPF = 5.2  # The list has slips, and a word this common is at most A2.
 RARE_ZIPF = 3.5
 ALL_NOUNS_CAPITALISED = frozenset({"de"})
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|re|ve|ll|d|m))$")
-_IRREGULAR_STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "be"}
+_IRREGULAR_STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "be", "cannot": "can"}
+_NUMBER_WORD = re.compile(
+    r"((thir|four|fif|six|seven|eigh|nine)teen|(twen|thir|for|fif|six|seven|eigh|nine)t(y|ie)"
+    r"|(fif|six|seven|eigh|nin|ten|eleven|twelf)(?=th)|hundred|thousand|[mb]illion)(th)?s?",
+    re.IGNORECASE,
+)
 
 
 class Word(NamedTuple):
@@ -41,7 +46,8 @@ def ordinary_words(sentences: Sequence[str], language: str) -> Iterator[Word]:
         is_name = (
             word.text[0].isupper() and word.text != "I" and _is_name(word.text, names, language)
         )
-        if not is_name and not any(map(str.isdigit, word.text)):
+        is_number = any(map(str.isdigit, word.text)) or _NUMBER_WORD.fullmatch(word.text)
+        if not (is_name or is_number):
             yield word
 
 
@@ -52,32 +58,15 @@ def word_level(word: str) -> int:
     word = _IRREGULAR_STEMS.get(word, word)
     if len(parts := [part for part in re.split(r"[-\u2010\u2011_]", word) if part]) > 1:
         return max(map(word_level, parts))
-    forms = {word, simplemma.lemmatize(word, "en").lower(), *_plain_forms(word)} if word else set()
-    if levels := [level for form in forms if (level := _listed_level(form))]:
-        return min(levels)
+    forms = {word, lemma(word, "en").lower(), *_plain_forms(word)} if word else set()
     frequency = zipf(word, "en")
+    if levels := [level for form in forms if (level := _listed_level(form))]:
+        return min(*levels, 2 if frequency >= EVERYDAY_ZIPF else HARDEST)
     return next((level for level, least in ZIPF_OF_LEVEL.items() if frequency >= least), HARDEST)
 
 
-@lru_cache(maxsize=100_000)
-def zipf(word: str, language: str) -> float:
-    from wordfreq import zipf_frequency
-
-    return float(zipf_frequency(word, language))
-
-
 def is_rare(word: str, language: str) -> bool:
-    forms = {word}
-    if language in _lemmatised_languages():
-        forms.add(simplemma.lemmatize(word, language))
-    return max(zipf(form, language) for form in forms) < RARE_ZIPF
-
-
-@cache
-def has_frequencies(language: str) -> bool:
-    from wordfreq import available_languages
-
-    return language in available_languages() and language not in {"zh", "ja", "ko", "vi"}
+    return max(zipf(word, language), zipf(lemma(word, language), language)) < RARE_ZIPF
 
 
 def _plain_forms(word: str) -> Iterator[str]:
@@ -103,17 +92,10 @@ def _is_heading(words: Sequence[Word]) -> bool:
 
 
 def _is_name(word: str, names: set[str], language: str) -> bool:
-    if language in ALL_NOUNS_CAPITALISED:
-        return simplemma.is_known(word, "en") and simplemma.lemmatize(word, "en")[0].isupper()
-    if word in names:
-        return True
-    head = _CONTRACTION.sub("", word.replace("’", "'")) or word
-    is_lemmatised = language in _lemmatised_languages()
-    return (
-        is_lemmatised
-        and simplemma.lemmatize(head, language)[0].isupper()
-        and zipf(head, language) < 5
-    )
+    head = _CONTRACTION.sub("", word.replace("’", "'"))
+    if language in ALL_NOUNS_CAPITALISED:  # A name is about as common in English as at home.
+        return zipf(head, "en") > zipf(head, language) - 1 > 0
+    return word in names or (keeps_its_capital(head, language) and zipf(head, language) < 5)
 
 
 @cache
@@ -121,10 +103,3 @@ def _analyser() -> Any:
     from cefrpy import CEFRAnalyzer
 
     return CEFRAnalyzer()
-
-
-@cache
-def _lemmatised_languages() -> frozenset[str]:
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    return frozenset(SUPPORTED_LANGUAGES)
