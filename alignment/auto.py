@@ -1,4 +1,4 @@
-"""The `auto` method, which sees splits, merges, moves and gaps. docs/alignment.md explains it."""
+"""The `auto` method, which sees splits, merges, moves and gaps. docs/methods.md explains it."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -38,7 +38,8 @@ def test_there_is_no_estimate_for_a_short_text_or_another_language(level):
 
 
 def test_names_numbers_and_inflections_are_not_hard_words():
-    text = "Nguyen's happiest children didn't go to Reykjavik in 1987. Nineteen cannot. They procrastinated."
+    text = "Nguyen's happiest children didn't go to Reykjavik in 1987. "
+    text += "Nineteen cannot. They procrastinated."
     obstacles = find_obstacles(parse_output(text, "en"), "en", "A2")
     assert hard_words(obstacles) == ["procrastinated"]
     assert obstacles["words"][0][:2] == [2, 5]
