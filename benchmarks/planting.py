@@ -14,6 +14,11 @@ OPENINGS = [
     "I've put this into everyday language for you:",
     "Plain-language summary",
     "Sure thing, see below.",
+    "Absolutely, an easier take follows.",
+    "Below you will find the adapted passage.",
+    "Simplified for A2 learners:",
+    "I'd be pleased to rework this for you.",
+    "Okay! This is how I would put it more simply.",
 ]
 CLOSINGS = [
     "Hopefully that reads better.",
@@ -26,6 +31,11 @@ CLOSINGS = [
     "I'm here if you need more help.",
     "Your students should find this easier to follow.",
     "Happy to revise it further.",
+    "Say so if you want it shorter.",
+    "I tried to keep all the key facts.",
+    "That should suit an intermediate reader.",
+    "Would a glossary help too?",
+    "Note that I swapped technical terms for common ones.",
 ]
 FIGURE = re.compile(r"(?<![\w.,])\d+(?![\w]|[.,]\d)")
 

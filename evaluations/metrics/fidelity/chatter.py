@@ -59,14 +59,14 @@ CLUES = [
         # someone speaks to someone
         r"\b(I|me|my|you|your|please|let['’]s|here|below|above|following|note|hope\w*"
         r"|sure|certainly|of course|ok(ay)?|absolutely|alright|understood|got it|thanks?)\b"
-        r"|^(this|these)\b|:\W*$",
+        r"|\b(just ask|if anything|gladly|happy to)\b|^(this|these)\b|:\W*$",
         # about a text
         r"\b(texts?|versions?|passage|paragraph|summary|article|abstract|words?|wording|terms"
         r"|sentences|vocabulary|grammar|jargon|language|English|meaning|original|readers?|level"
         r"|learners?|audience|glossary|draft|attempt|(key|main) (facts|ideas|points)|[ABC][12])\b",
         # and the job of rewriting it, or of helping
         r"\b(simpl\w+|rewr\w+|rephras\w+|reword\w+|paraphras\w+|revis\w+|adapt\w+|summari[sz]\w+"
-        r"|shorte\w+|easier|easy|clearer|plain\w*|readab\w+|accessible|preserv\w+|kept|replaced"
+        r"|shorte\w+|easier|easy|(un)?clear\w*|plain\w*|readab\w+|accessible|preserv\w+|kept|replaced"
         r"|(?:un)?changed?s?|adjust\w*|help\w*|assist\w*|(let|tell) me|feel free|anything else"
         r"|happy to|glad|request\w*|questions?|useful|needs?|looking for|CEFR|AI)\b",
     ]
