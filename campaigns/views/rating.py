@@ -1,7 +1,7 @@
 """What a rater does."""
 
 import uuid
-from typing import Any
+from typing import Any, cast
 
 from axes.handlers.proxy import AxesProxyHandler
 from axes.helpers import get_lockout_response
@@ -34,7 +34,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     rater = invitations.rater_for(token)
     # Only wrong links are held back: a class shares an address, and a good link cannot be guessed.
     if not rater and not AxesProxyHandler.is_allowed(request, WRONG_LINK):
-        return get_lockout_response(request, credentials=WRONG_LINK)
+        return cast(HttpResponse, get_lockout_response(request, credentials=WRONG_LINK))
     if not rater:
         user_login_failed.send(__name__, credentials=WRONG_LINK, request=request)
     if not rater or request.method != "POST":

@@ -54,6 +54,7 @@ def _blank(content: Content) -> Any:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = Mm(22)
     normal.font.size = Pt(12)
+    normal.paragraph_format.space_after = Pt(8)
     normal.element.get_or_add_rPr().append(OxmlElement("w:lang", {qn("w:val"): content.language}))
     if content.language in RIGHT_TO_LEFT:
         normal.element.get_or_add_pPr().append(OxmlElement("w:bidi"))
