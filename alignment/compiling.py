@@ -3,6 +3,8 @@
 It runs once, as a process of its own, so that no server keeps PyTorch in memory for it.
 """
 
+import json
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ import numpy as np
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
+from sentencepiece import SentencePieceProcessor
 
 
 class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
@@ -23,20 +26,34 @@ class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
         self.pooling = torch.nn.Sequential(*pooling)
 
     def forward(self, words: Any) -> Any:
-        tokens = self.encoder(inputs_embeds=words).last_hidden_state
+        layers = self.encoder(inputs_embeds=words, output_hidden_states=True).hidden_states
+        tokens = layers[-1]
         features = {"token_embeddings": tokens, "attention_mask": torch.ones_like(tokens[..., 0])}
-        return self.pooling(features)["sentence_embedding"]
+        # The last layer was trained to ignore wording. A third of the way up, it still shows.
+        wording = layers[len(layers) // 3].mean(dim=1)
+        return self.pooling(features)["sentence_embedding"], wording
+
+
+def save_tokenizer(model: Any, source: Path, folder: Path) -> None:
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    first, last = (marks := tokenizer.encode("").ids)[:-1], marks[-1:]
+    window = {"first": first, "last": last, "room": model.max_seq_length - len(marks)}
+    (folder / "window.json").write_text(json.dumps(window))
+    if (original := source / "sentencepiece.bpe.model").exists():
+        pieces = SentencePieceProcessor(str(shutil.copyfile(original, folder / original.name)))
+        names = pieces.id_to_piece(list(range(len(pieces))))
+        np.save(folder / "ids.npy", np.int32(model.tokenizer.convert_tokens_to_ids(names)))
+    else:
+        tokenizer.save(str(folder / "tokenizer.json"))
 
 
 def compile_model(source: str, folder: Path) -> None:
     model = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
     table = model[0].auto_model.get_input_embeddings().weight.detach()
     np.save(folder / "words.npy", table.numpy().astype(np.float16))
-
-    tokenizer = model.tokenizer.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(model.max_seq_length)
-    tokenizer.save(str(folder / "tokenizer.json"))
+    save_tokenizer(model, Path(source), folder)
 
     exact = folder / "float32.onnx"
     torch.onnx.export(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from alignment.encoder import Encoder, Vectors
+from alignment.encoder import Encoder, Encoding, Vectors
 from alignment.hub import fetch_model
 
 SECONDS_BETWEEN_LOADS = 60
@@ -28,29 +28,36 @@ class Embedder:
         self.activity = ""
         self._encoder: Encoder | None = None
         self._next_load = 0.0
-        self._vectors: LRUCache[str, Vectors] = LRUCache(maxsize=20_000)
+        self._encodings: LRUCache[str, Encoding] = LRUCache(maxsize=20_000)
         self._lock = threading.Lock()
 
     def embed(self, sentences: Sequence[str]) -> Vectors:
         """One unit-length row for each sentence."""
-        with self._lock:
-            known = {text: self._vectors[text] for text in sentences if text in self._vectors}
-            unseen = [text for text in dict.fromkeys(sentences) if text not in known]
-            if unseen:
-                fresh = dict(zip(unseen, self._load().encode(unseen), strict=True))
-                self._vectors.update(fresh)
-                known |= fresh
-            return np.stack([known[text] for text in sentences])
+        return np.stack([each.meaning for each in self._encode(sentences)])
+
+    def wording(self, sentences: Sequence[str]) -> Vectors:
+        """A row for each sentence that tells how it is put, more than what it says."""
+        return np.stack([each.wording for each in self._encode(sentences)])
 
     @property
     def is_loaded(self) -> bool:
         return self._encoder is not None
 
     def forget(self) -> None:
-        self._vectors.clear()
+        self._encodings.clear()
 
     def allow_reload(self) -> None:
         self._next_load = 0.0
+
+    def _encode(self, sentences: Sequence[str]) -> list[Encoding]:
+        with self._lock:
+            known = {text: self._encodings[text] for text in sentences if text in self._encodings}
+            unseen = [text for text in dict.fromkeys(sentences) if text not in known]
+            if unseen:
+                fresh = dict(zip(unseen, self._load().encode(unseen), strict=True))
+                self._encodings.update(fresh)
+                known |= fresh
+            return [known[text] for text in sentences]
 
     def _load(self) -> Encoder:
         if self._encoder is None and time.monotonic() >= self._next_load:

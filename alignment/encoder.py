@@ -8,26 +8,33 @@ import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from alignment.pieces import Windows
+
 BACK_END = "onnxruntime int8"
-_RECIPE = 1  # Raise it when compiling.py would write other files.
+_RECIPE = 2  # Raise it when compiling.py would write other files.
 _MAX_THREADS = 8
 
 Vectors = NDArray[np.float32]
 
 
+class Encoding(NamedTuple):
+    meaning: Vectors  # of unit length
+    wording: Vectors
+
+
 class Encoder:
     def __init__(self, model_folder: str, on_compile: Callable[[], None]) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         folder = _compiled(model_folder, on_compile)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._windows = Windows(folder)
         # Mapped, so that only the words that occur take memory.
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         options = onnxruntime.SessionOptions()
@@ -35,21 +42,23 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options)
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "encoder")
 
-    def encode(self, sentences: Sequence[str]) -> list[Vectors]:
+    def encode(self, sentences: Sequence[str]) -> list[Encoding]:
         """One sentence a call: in a batch, int8 scales would make it depend on its neighbours."""
         return list(self._threads.map(self._encode_one, sentences))
 
-    def _encode_one(self, sentence: str) -> Vectors:
+    def _encode_one(self, sentence: str) -> Encoding:
         """A sentence longer than the model's window is the weighted mean of its pieces."""
-        first = self._tokenizer.encode(sentence)
-        pieces = [piece.ids for piece in [first, *first.overflowing]]
-        total: Vectors = np.sum([len(ids) * self._run(ids) for ids in pieces], axis=0)
-        return total / (np.linalg.norm(total) or 1)
+        windows = self._windows.of(sentence)
+        lengths = np.array([len(ids) for ids in windows], np.float32)
+        meaning, wording = (
+            lengths @ np.concatenate(vectors) / lengths.sum()
+            for vectors in zip(*map(self._run, windows), strict=True)
+        )
+        return Encoding(meaning / (np.linalg.norm(meaning) or 1), wording)
 
-    def _run(self, ids: list[int]) -> Vectors:
+    def _run(self, ids: list[int]) -> list[Vectors]:
         words = self._words[ids][None].astype(np.float32)
-        vector: Vectors = self._session.run(None, {"words": words})[0][0]
-        return vector
+        return list(self._session.run(None, {"words": words}))
 
 
 def _compiled(model_folder: str, on_compile: Callable[[], None]) -> Path:

@@ -25,7 +25,7 @@ from evaluations.metrics.readability import count, readability
 EXCERPT_WORDS = 90  # An excerpt ends with the sentence that passes this.
 FOLDS = 5
 PENALTY = 20
-EMBEDDING_SCALE = 4
+EMBEDDING_SPREAD = 8  # of all its dimensions together; each surface feature has 1
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,16 @@ def fit(excerpts: Sequence[Excerpt], embedder: Embedder) -> dict[str, Any]:
         np.array([e.vector for e in excerpts]),
         np.array([e.weight for e in excerpts]),
     )
-    scales = np.r_[1 / surface.std(axis=0), np.full(vectors.shape[1], EMBEDDING_SCALE)]
+    shrinking = EMBEDDING_SPREAD / np.linalg.norm(vectors.std(axis=0))
+    scales = np.r_[1 / surface.std(axis=0), np.full(vectors.shape[1], shrinking)]
     features = np.c_[surface, vectors]
-    ridge = Ridge(PENALTY).fit(features * scales, [e.level for e in excerpts], np.sqrt(weights) / 2)
-    coefficients = np.round(ridge.coef_ * scales, 3)
+    levels, is_surface = [e.level for e in excerpts], np.arange(len(scales)) < surface.shape[1]
+    # Alone, the full model leans on genre, and tells two versions of one text apart less well.
+    fits = [
+        Ridge(PENALTY).fit(features * used, levels, np.sqrt(weights) / 2).coef_ * used
+        for used in [scales, scales * is_surface]
+    ]
+    coefficients = np.array(fits).mean(axis=0).round(3)
     # A regression shrinks towards the middle, so levels are cut where each gets its true share.
     shares = [0.01, *(np.arange(1, 6) / 6), 0.99]
     knots = np.quantile(features @ coefficients, shares, weights=weights, method="inverted_cdf")

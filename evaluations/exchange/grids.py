@@ -68,12 +68,8 @@ def sheet_lines(file: File) -> list[Line]:
     try:
         _check_extent(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        sheets = [
-            list(
-                _tidied(enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
-            )
-            for name in book.sheet_names
-        ]
+        found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [list(_tidied(enumerate(s.to_python(skip_empty_area=False), 1))) for s in found]
     except BadFile:
         raise
     except Exception:  # The library raises almost anything on a damaged file.

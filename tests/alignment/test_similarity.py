@@ -68,6 +68,12 @@ def test_links_follow_the_published_formula_with_ties_to_the_lower_index(matrix,
     assert link_by_linearity(Similarity(Tier.SEMANTIC, matrix), twentieths / 20) == expected
 
 
+def test_a_model_with_a_tokenizer_of_another_kind_works_too():
+    other = Embedder("sentence-transformers/all-MiniLM-L6-v2")
+    similarity = compare(SOURCE, ["The street was under water.", "A doctor saw a baby."], other)
+    assert (similarity.tier, link_by_linearity(similarity, 0)) == ("semantic", [(1, 0), (0, 1)])
+
+
 def test_vectors_stay_close_to_the_stock_model_and_ignore_their_neighbours(embedder):
     from sentence_transformers import SentenceTransformer
 

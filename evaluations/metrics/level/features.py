@@ -71,5 +71,5 @@ def surface_features(sentences: Sequence[str]) -> dict[str, float]:
 def mean_vector(sentences: Sequence[str], embedder: Embedder) -> Any:
     """Not normalised: a longer text's mean is shorter, and normalising would let that show."""
     return np.average(
-        embedder.embed(sentences), axis=0, weights=[len(each) + 1 for each in sentences]
+        embedder.wording(sentences), axis=0, weights=[len(each) + 1 for each in sentences]
     )
