@@ -99,7 +99,7 @@ def run_systems(session: EvaluationSession, systems: Iterable[System]) -> int:
 
 @transaction.atomic
 def cancel(outputs: OutputQuerySet) -> None:
-    budget.charge_for(outputs.filter(state=Output.State.PENDING), sign=-1)
+    budget.refund_for(outputs.filter(state=Output.State.PENDING))
     outputs.unfinished().change(state=Output.State.CANCELLED, **UNCLAIMED)
 
 

@@ -13,6 +13,7 @@ from evaluations.models import Output, Provider, Study
 from evaluations.models.outputs import OutputQuerySet
 
 LEASE = timedelta(seconds=15)
+GRACE = timedelta(seconds=4)
 MAX_REQUEUES = 4
 BACK_OF_THE_QUEUE = 10_000
 UNCLAIMED = {"claim": None, "lease_ends": None}
@@ -26,13 +27,14 @@ def claim_outputs(study: Study | None = None) -> list[Output]:
     if study:
         pending, providers = pending.filter(session__study=study), Provider.objects.all()
     wanted = providers.filter(Exists(pending.filter(provider=OuterRef("pk"))))
-    claimed = [pk for provider in wanted for pk in _claim_from(provider.pk, pending)]
+    claim = uuid.uuid4()
+    claimed = [pk for provider in wanted for pk in _claim_from(provider.pk, pending, claim)]
     related = ["session", "system__language_model", "provider", "parent"]
-    return list(Output.objects.filter(pk__in=claimed).select_related(*related))
+    return list(Output.objects.filter(pk__in=claimed, claim=claim).select_related(*related))
 
 
 @transaction.atomic
-def _claim_from(provider_id: int, pending: OutputQuerySet) -> list[int]:
+def _claim_from(provider_id: int, pending: OutputQuerySet, claim: uuid.UUID) -> list[int]:
     # The lock makes counting and claiming one step, across users and processes.
     provider = Provider.objects.select_for_update().get(pk=provider_id)
     room = provider.concurrency - provider.outputs.filter(state=Output.State.RUNNING).count()
@@ -42,7 +44,7 @@ def _claim_from(provider_id: int, pending: OutputQuerySet) -> list[int]:
         .values_list("pk", flat=True)[: max(room, 0)]
     )
     pending.filter(pk__in=ids).change(
-        state=Output.State.RUNNING, claim=uuid.uuid4(), lease_ends=_lease_end()
+        state=Output.State.RUNNING, claim=claim, lease_ends=_lease_end()
     )
     return ids
 
@@ -88,14 +90,25 @@ def release(outputs: OutputQuerySet, **fields: int) -> None:
     outputs.change(state=Output.State.PENDING, **UNCLAIMED, **fields)
 
 
-def recover() -> None:
-    """Queue again what a dead process held, and fail what has nowhere left to run."""
-    abandoned = Output.objects.filter(state=Output.State.RUNNING, lease_ends__lt=timezone.now())
-    orphaned = Output.objects.filter(state=Output.State.PENDING, provider=None)
-    if abandoned.exists():  # Reading first keeps an idle server off the write lock.
-        release(abandoned)
-    if orphaned.exists():
-        orphaned.change(state=Output.State.FAILED, error="Its provider has been deleted.")
+class Recovery:
+    """Queues again what a dead process held, and fails what has nowhere left to run.
+
+    Every lease lapses while the database is down, so a living holder first gets time to renew.
+    """
+
+    def __init__(self) -> None:
+        self.noticed_at: datetime | None = None
+
+    def run(self) -> None:
+        now = timezone.now()
+        if self.noticed_at and now >= self.noticed_at + GRACE:
+            release(_lapsed(self.noticed_at))
+            self.noticed_at = None
+        if not self.noticed_at and _lapsed(now).exists():
+            self.noticed_at = now
+        orphaned = Output.objects.filter(state=Output.State.PENDING, provider=None)
+        if orphaned.exists():  # Reading first keeps an idle server off the write lock.
+            orphaned.change(state=Output.State.FAILED, error="Its provider has been deleted.")
 
 
 def claim_for_analysis(study: Study | None) -> Output | None:
@@ -111,12 +124,16 @@ def claim_for_analysis(study: Study | None) -> Output | None:
 
 def is_anything_left() -> bool:
     startable = Output.objects.filter(state=Output.State.PENDING, is_held__in=[False])
-    lapsed = Output.objects.filter(state=Output.State.RUNNING, lease_ends__lt=timezone.now())
+    lapsed = _lapsed(timezone.now())
     unanalysed = Output.objects.filter(needs_analysis=True)
     return any(
         each.exists()
         for each in [startable.exclude(provider__is_for_command=True), lapsed, unanalysed]
     )
+
+
+def _lapsed(by: datetime) -> OutputQuerySet:
+    return Output.objects.filter(state=Output.State.RUNNING, lease_ends__lt=by)
 
 
 def _lease_end() -> datetime:

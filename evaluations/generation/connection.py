@@ -22,6 +22,8 @@ def check_provider(provider: Provider) -> str:
         if model := provider.language_models.filter(is_enabled=True).first():
             return check_model(model)  # Listing may fail where chat works.
         raise
+    if not ids:
+        return "connected, but it lists no models."
     more = ", …" if len(ids) > NAMED_MODELS else ""
     return f"connected. It lists {len(ids)} models: {', '.join(ids[:NAMED_MODELS])}{more}"
 

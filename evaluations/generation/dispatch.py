@@ -34,10 +34,11 @@ class Dispatcher(Loop):
         self.client = client
         self.on_stored = on_stored
         self.study = study
+        self.recovery = claims.Recovery()
         self.calls: dict[Call, asyncio.Task[None]] = {}
 
     async def step(self) -> None:
-        lost, claimed = await database_sync_to_async(_settle_claims)(list(self.calls), self.study)
+        lost, claimed = await database_sync_to_async(self._settle_claims)(list(self.calls))
         for call in lost:
             if task := self.calls.pop(call, None):
                 task.cancel()
@@ -54,6 +55,15 @@ class Dispatcher(Loop):
         await asyncio.gather(*tasks, return_exceptions=True)
         await database_sync_to_async(claims.release)(claims.held(outputs))
 
+    def _settle_claims(self, calls: list[Call]) -> tuple[list[Call], list[Output]]:
+        outputs = [call.output for call in calls]
+        if outputs:
+            claims.renew(outputs)
+        still_held = set(claims.held(outputs).values_list("pk", "claim"))
+        self.recovery.run()
+        lost = [call for call in calls if (call.output.pk, call.output.claim) not in still_held]
+        return lost, claims.claim_outputs(self.study)
+
     async def _complete(self, call: Call) -> None:
         try:
             await _store(call.output, await generate(self.client, call.output, call.reply))
@@ -64,16 +74,6 @@ class Dispatcher(Loop):
         self.wake()
         self.on_stored()
         await hint_changed([call.output.session_id])
-
-
-def _settle_claims(calls: list[Call], study: Study | None) -> tuple[list[Call], list[Output]]:
-    outputs = [call.output for call in calls]
-    if outputs:
-        claims.renew(outputs)
-    still_held = set(claims.held(outputs).values_list("pk", "claim"))
-    claims.recover()
-    lost = [call for call in calls if (call.output.pk, call.output.claim) not in still_held]
-    return lost, claims.claim_outputs(study)
 
 
 # The reply has been paid for, so it is kept until the database takes it.

@@ -36,26 +36,42 @@ def migrating() -> Iterator[None]:
 def join_the_servers() -> None:
     """Refuses a server that could not work beside those that are running."""
     if connection.vendor == "sqlite":
-        try:
-            _serving_lock().acquire(timeout=0)
-        except Timeout:
-            raise CommandError(NO_SHARED_LAYER) from None
+        if not _take_sqlite():
+            raise CommandError(NO_SHARED_LAYER)
         return
     # Servers that can work together hold the same even number; a lone one holds an odd one.
     shared = zlib.crc32(salted_hmac("mutse.servers", "").digest()) >> 2 << 1
     mark = shared if settings.HAS_WORKERS else secrets.randbits(30) << 1 | 1
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock_shared(%s, %s)", [SERVING, mark])
+    others = _serving_marks() - {mark}
+    if others and any(each % 2 for each in {mark, *others}):
+        raise CommandError(NO_SHARED_LAYER)
+    if others:
+        raise CommandError("A running server has another MUTSE_SECRET_KEY. Give all the same one.")
+
+
+def is_being_served() -> bool:
+    return not _take_sqlite() if connection.vendor == "sqlite" else bool(_serving_marks())
+
+
+def _serving_marks() -> set[int]:
+    with connection.cursor() as cursor:
         cursor.execute(
             "SELECT objid FROM pg_locks JOIN pg_database ON pg_database.oid = database"
-            " WHERE datname = current_database() AND classid = %s AND objid <> %s",
-            [SERVING, mark],
+            " WHERE datname = current_database() AND classid = %s",
+            [SERVING],
         )
-        other = cursor.fetchone()
-    if other and (mark % 2 or other[0] % 2):
-        raise CommandError(NO_SHARED_LAYER)
-    if other:
-        raise CommandError("A running server has another MUTSE_SECRET_KEY. Give all the same one.")
+        return {mark for (mark,) in cursor.fetchall()}
+
+
+def _take_sqlite() -> bool:
+    """Until this process ends."""
+    try:
+        _serving_lock().acquire(timeout=0)
+    except Timeout:
+        return False
+    return True
 
 
 @cache

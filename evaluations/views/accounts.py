@@ -11,7 +11,7 @@ from django.urls import reverse_lazy
 
 from evaluations.forms import SetupForm
 from evaluations.links import setup_token_is_valid
-from evaluations.models import User
+from evaluations.models import Round, User
 
 
 class LoginView(auth.LoginView):
@@ -33,7 +33,9 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     form = SetupForm(
         request.POST or None, instance=User(role=User.Role.ADMINISTRATOR, call_cap=None)
     )
-    with transaction.atomic():  # Two people with the link must not both get in.
+    with transaction.atomic():
+        # Any row will do as a lock: two people with the link must not both get in.
+        Round.objects.select_for_update().first()
         if not setup_token_is_valid(token):
             return render(request, "accounts/login_link.html", status=404)
         if form.is_valid():

@@ -3,7 +3,7 @@
 from asgiref.sync import sync_to_async
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from evaluations import access, workbench
@@ -81,10 +81,11 @@ def paste_output(request: UserRequest, pk: int) -> HttpResponse:
 @require_POST
 def act(request: UserRequest, pk: int, action: str, output: int | None = None) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
+    outputs = session.outputs.all()
+    if output is not None:
+        outputs = outputs.filter(pk=get_object_or_404(outputs.only("session"), pk=output).pk)
     try:
-        ACTIONS[action](
-            session.outputs.all() if output is None else session.outputs.filter(pk=output)
-        )
+        ACTIONS[action](outputs)
     except ValidationError as error:
         return HttpResponse(error.messages[0], "text/plain; charset=utf-8", status=409)
     background.wake(session.pk)

@@ -12,7 +12,7 @@ from evaluations.models import Study, User
 from evaluations.operations.backups import _own_models
 from tests.campaigns.factories import make_campaign, rate_all
 from tests.factories import analyse_all, make_model, make_study
-from tests.processes import MANAGE
+from tests.processes import MANAGE, Server
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -48,6 +48,12 @@ def test_a_backup_restores_whole_through_another_database_and_holds_no_key(resea
     assert mutse("restore", second, "--overwrite").returncode == 0
     assert everything() == before
     assert User.objects.create_user("new").pk > researcher.pk
+
+
+def test_a_restore_is_refused_under_a_running_server(researcher, tmp_path):
+    mutse("backup", tmp_path / "backup")
+    with Server():
+        assert "Stop it first" in mutse("restore", tmp_path / "backup", "--overwrite").stderr
 
 
 def test_a_file_that_is_no_backup_changes_nothing(researcher, tmp_path):

@@ -1,10 +1,15 @@
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.urls import reverse
 
+from evaluations import budget, workbench
 from evaluations.models import Output, Prompt, User
+from evaluations.teaching import drafts
 from mutse import limits
 from tests.campaigns.factories import make_campaign, rate_all
-from tests.factories import SOURCE, make_model, make_study
+from tests.factories import SOURCE, finished_session, make_model, make_study, start_session
 
 
 def test_logins_are_throttled_by_name_and_address(client, db):
@@ -52,6 +57,19 @@ def test_cancelling_gives_back_calls_that_were_never_made(own):
     make_model()
     own.post(own.post(reverse("adapt"), form).url.replace("draft/", "cancel/"))
     assert [own.post(reverse("adapt"), form).status_code for _ in range(2)] == [302, 200]
+
+
+def test_a_refund_is_what_was_charged_and_lapses_with_it(researcher):
+    Prompt.objects.update(refine_rounds=3)
+    old = start_session(researcher, [make_model()])
+    drafts.refine(finished_session(researcher).outputs.get())
+    assert budget.calls_used(researcher) == 5
+    workbench.cancel(Output.objects.filter(origin="refined"))
+    assert budget.calls_used(researcher) == 4
+    researcher.charges.update(at=F("at") - timedelta(days=31))
+    workbench.cancel(old.outputs.all())
+    start_session(researcher, [make_model()])
+    assert budget.calls_used(researcher) == 4
 
 
 def test_an_anonymised_user_keeps_their_ratings(as_user, administrator, researcher, colleague):

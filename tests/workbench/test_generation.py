@@ -97,14 +97,20 @@ def test_a_result_that_comes_after_cancel_is_not_stored(researcher):
     assert session.outputs.get().state == "cancelled"
 
 
-def test_only_an_expired_lease_is_taken_over_and_its_old_holder_cannot_write(researcher):
+def test_only_a_lease_that_stays_lapsed_is_taken_over_and_its_old_holder_cannot_write(researcher):
     start_session(researcher, [make_model()])
-    [first] = claims.claim_outputs()
-    claims.recover()
-    assert claims.claim_outputs() == []
-    Output.objects.update(lease_ends=timezone.now() - timedelta(seconds=1))
-    claims.recover()
-    [second] = claims.claim_outputs()
+    [first], recovery = claims.claim_outputs(), claims.Recovery()
+
+    def lapse_and_wait(meanwhile):
+        Output.objects.update(lease_ends=timezone.now() - timedelta(minutes=1))
+        recovery.run()
+        meanwhile([first])
+        recovery.noticed_at -= claims.GRACE
+        recovery.run()
+        return claims.claim_outputs()
+
+    assert lapse_and_wait(claims.renew) == []
+    [second] = lapse_and_wait(lambda outputs: None)
     claims.finish(first, {"state": "done", "text": "late"})
     claims.finish(second, {"state": "done", "text": "kept"})
     assert Output.objects.get().text == "kept"

@@ -17,6 +17,8 @@ class Command(MutseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         if file.exists():
             raise CommandError(f"{file} exists already. Give a new name.")
+        if not file.parent.is_dir():
+            raise CommandError(f"There is no folder {file.parent}.")
         self.migrate()
         write_backup(file)
         self.tell(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds no provider keys.")

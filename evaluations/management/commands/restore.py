@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from evaluations.management.base import MutseCommand
 from evaluations.operations.backups import holds_data, providers_without_their_key, restore_backup
+from evaluations.operations.locks import is_being_served
 
 
 class Command(MutseCommand):
@@ -17,6 +18,8 @@ class Command(MutseCommand):
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
         self.migrate()
+        if is_being_served():
+            raise CommandError("A server is using this database. Stop it first.")
         if holds_data() and not overwrite:
             raise CommandError("This database has users or texts. --overwrite replaces all of it.")
         restore_backup(file)
