@@ -14,6 +14,7 @@ from alignment.words import WORD
 
 MAX_NESTING = 40
 LONGEST_QUOTATION = 250
+WIDEST_MARGIN = 130
 
 # Indented code and link definitions are off: in prose they would swallow ordinary lines.
 MARKDOWN = (
@@ -117,7 +118,9 @@ def _unwrap(text: str) -> str:
     """Turn into spaces the line breaks that only a page margin explains. Offsets do not move."""
     lines = text.split("\n")
     width = max(map(len, lines))
-    has_margin = 30 <= width <= 130 or (width < 30 and any(s[:1].islower() for s in lines[1:]))
+    has_margin = 30 <= width <= WIDEST_MARGIN or (
+        width < 30 and any(s[:1].islower() for s in lines[1:])
+    )
     pieces = [lines[0]]
     for line, following in pairwise(lines):
         is_full = has_margin and len(line) + len(following.partition(" ")[0]) >= 0.75 * width

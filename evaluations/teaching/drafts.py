@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
+from alignment.parsing import parse_output
 from evaluations import budget, workbench
 from evaluations.analysis import analyse, store_analysis
+from evaluations.metrics.fidelity.flags import Kind
 from evaluations.metrics.level.obstacles import USUAL_TARGET
 from evaluations.metrics.level.scale import CEFR_LEVELS, level_number
 from evaluations.metrics.readability import Metrics
@@ -18,6 +20,7 @@ from evaluations.teaching import requests
 MOST_MODELS = 3
 # What each fault weighs, in CEFR levels above the target.
 TOO_EASY, LOST_MEANING, EACH_DOUBT = 0.4, 3, 0.25
+LEAST_KEPT = 0.3  # Below it lie refusals, and texts on something else.
 
 
 def default_models() -> list[LanguageModel]:
@@ -38,7 +41,29 @@ def offered_levels() -> list[str]:
 
 
 def best_first(drafts: Sequence[Output]) -> list[Output]:
-    return sorted(drafts, key=lambda draft: _shortfall(draft.analysis.metrics))
+    return sorted(
+        drafts, key=lambda draft: (not is_usable(draft), _shortfall(draft.analysis.metrics))
+    )
+
+
+def is_usable(draft: Output) -> bool:
+    return _kept(draft.analysis.metrics) >= LEAST_KEPT
+
+
+def without_chatter(draft: Output) -> str:
+    """What the teacher has edited is theirs, and stays whole."""
+    marked = [flag["output"] for flag in draft.analysis.flags if flag["kind"] == Kind.CHATTER]
+    chatter = {draft.document.sentences[index] for index in marked}
+    if draft.origin == Output.Origin.EDITED or not chatter:
+        return draft.text
+
+    def cleaned(line: str) -> str:
+        sentences = parse_output(line, draft.session.language).sentences
+        if chatter.isdisjoint(sentences):
+            return line
+        return " ".join(each for each in sentences if each not in chatter)
+
+    return "\n".join(map(cleaned, draft.text.splitlines())).strip()
 
 
 def verdict(metrics: Metrics) -> str:
@@ -52,8 +77,8 @@ def verdict(metrics: Metrics) -> str:
         reads = (
             f"It reads as {level}, {'above' if level > target else 'below'} your target of {target}"
         )
-    doubts = _doubts(metrics)
-    checks = f"{doubts} point{pluralize(doubts)}" if doubts else "nothing"
+    points = metrics["flag_count"]
+    checks = f"{points} point{pluralize(points)}" if points else "nothing"
     return f"{reads}; it covers {metrics['coverage']:.0%} of the original, with {checks} to check."
 
 
@@ -108,7 +133,9 @@ def _shortfall(metrics: Metrics) -> float:
         gap = metrics["cefr_score"] - level_number(metrics["target"] or USUAL_TARGET)
     else:  # Ten points of LIX are taken for a level.
         gap = (metrics["lix"] or 0) / 10
-    kept = metrics["coverage"] if metrics["meaning"] is None else metrics["meaning"]
-    return float(
-        max(gap, -TOO_EASY * gap) + LOST_MEANING * (1 - kept) + EACH_DOUBT * _doubts(metrics)
-    )
+    faults = LOST_MEANING * (1 - _kept(metrics)) + EACH_DOUBT * _doubts(metrics)
+    return float(max(gap, -TOO_EASY * gap) + faults)
+
+
+def _kept(metrics: Metrics) -> float:
+    return float(metrics["coverage"] if metrics["meaning"] is None else metrics["meaning"])

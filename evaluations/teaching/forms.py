@@ -7,6 +7,7 @@ from evaluations.forms import TextForm
 from evaluations.metrics.level.obstacles import USUAL_TARGET
 from evaluations.models import Handout
 from evaluations.teaching import drafts, handouts
+from evaluations.teaching.questions import unclear_lines
 
 READERS = {
     "A1": "beginner",
@@ -59,10 +60,20 @@ class HandoutForm(forms.ModelForm[Handout]):
         model = Handout
         fields = ("title", "credit", "glossary", "questions", "with_original")
 
-    def __init__(self, data: Any, handout: Handout) -> None:
+    def __init__(self, data: Any, handout: Handout, *, is_final: bool) -> None:
+        self.is_final = is_final
         texts = {
             "glossary": handouts.glossary_text(handout),
             "questions": handouts.questions_text(handout),
         }
         super().__init__(data, instance=handout, initial=texts)
         handout.awaits_questions = False  # Once saved, the drafted ones are the teacher's own.
+
+    def clean_questions(self) -> str:
+        text: str = self.cleaned_data["questions"]
+        if self.is_final and (line := next(unclear_lines(text), None)):
+            raise ValidationError(
+                f"Is “{line}” a question or an answer? Start a question with “Q:”, "
+                "and its answer, on the next line, with “A:”."
+            )
+        return text

@@ -1,25 +1,24 @@
 """A handout's content, for the print view and the Word file alike."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from alignment.document import Block, Document
-from alignment.parsing import parse_output
-from evaluations.metrics.fidelity.flags import Kind
+from alignment.document import Document
+from alignment.lexicon import lemma
+from alignment.parsing import WIDEST_MARGIN, parse_output, parse_source
 from evaluations.metrics.level.obstacles import hard_words
 from evaluations.models import Handout, Output
 from evaluations.teaching import requests
-from evaluations.teaching.drafts import ask_about
+from evaluations.teaching.drafts import ask_about, without_chatter
+from evaluations.teaching.headings import Headings, headings_for
+from evaluations.teaching.questions import read_questions
 
 MOST_GLOSSED = 30
 LONGEST_TITLE = 100
+END_OF_PARAGRAPH = re.compile(r"(?<=[.!?\"”»])[ \t]*\n(?=\S)")
 ENTRY = re.compile(r"(.+?)\s*(?::|\s[-–—=]\s|$)\s*(.*)")
-LABEL = re.compile(r"^(?:[QA]|Question|Answer)\s?\d*\s*[:.)]\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,21 +26,23 @@ class Content:
     title: str
     credit: str
     language: str
+    headings: Headings
     text: Document
     original: Document | None
     glossary: list[tuple[str, str]]
     questions: list[tuple[str, str]]
 
 
-@transaction.atomic
 def start_handout(draft: Output) -> None:
-    title = _heading(_without_chatter(draft)) or _heading(draft.session.document) or "Reading text"
-    _, is_new = Handout.objects.get_or_create(output=draft, defaults={"title": title})
-    if is_new and (words := _glossed(draft)):
-        with suppress(ValidationError):  # With no model to ask, the teacher gets the bare words.
-            ask_about(
-                draft, Output.Origin.GLOSSARY, requests.definitions(draft, words, _target(draft))
-            )
+    """If no model can be asked for the meanings, that is raised, and the handout stays."""
+    title = _heading(_shown(draft)) or _heading(draft.session.document) or "Reading text"
+    fields: dict[str, object] = {"title": title}
+    if earlier := _earlier_handout(draft):
+        fields = {name: getattr(earlier, name) for name in ["title", "credit", "with_original"]}
+        fields["questions"] = questions_text(earlier)
+    _, is_new = Handout.objects.get_or_create(output=draft, defaults=fields)
+    if is_new and (words := [word for word, meaning in _glossary(draft) if not meaning]):
+        ask_about(draft, Output.Origin.GLOSSARY, requests.definitions(draft, words, _target(draft)))
 
 
 @transaction.atomic
@@ -62,48 +63,41 @@ def glossary_text(handout: Handout) -> str:
         word.lower(): meaning
         for word, meaning in reversed(_entries(_reply(handout, Output.Origin.GLOSSARY)))
     }
-    return "\n".join(
-        f"{word}: {drafted.get(word.lower(), '')}" for word in _glossed(handout.output)
-    )
+    entries = _glossary(handout.output)
+    return "\n".join(f"{word}: {own or drafted.get(word.lower(), '')}" for word, own in entries)
 
 
 def questions_text(handout: Handout) -> str:
     """The teacher's own, followed by those that they have just had drafted."""
-    drafted = _questions(
+    drafted = read_questions(
         _reply(handout, Output.Origin.QUESTIONS) if handout.awaits_questions else ""
     )
     return "\n".join([handout.questions, *(f"Q: {q}\nA: {a}" for q, a in drafted)]).strip()
 
 
 def content_of(handout: Handout) -> Content:
-    draft, text = handout.output, _without_chatter(handout.output)
-    original = draft.session.document
+    draft, text = handout.output, _shown(handout.output)
+    original = parse_source(_spaced(draft.session.text), draft.session.language)
     return Content(
         title=handout.title,
         credit=handout.credit,
         language=draft.session.language,
+        headings=headings_for(draft.session.language),
         text=Document(text.blocks[1:]) if _heading(text) == handout.title else text,
         original=original if handout.with_original else None,
         glossary=_entries(glossary_text(handout)),
-        questions=list(_questions(questions_text(handout))),
+        questions=read_questions(questions_text(handout)),
     )
 
 
-def _without_chatter(draft: Output) -> Document:
-    """What the teacher has edited is theirs, and stays whole."""
-    chatter = {flag["output"] for flag in draft.analysis.flags if flag["kind"] == Kind.CHATTER}
-    if draft.origin == Output.Origin.EDITED or not chatter:
-        return draft.document
-    indexes = iter(range(len(draft.document.sentences)))
-    blocks: list[Block] = []
-    for block in draft.document.blocks:
-        kept = [span for span in block.sentences if next(indexes) not in chatter]
-        if len(kept) == len(block.sentences):
-            blocks.append(block)
-        elif kept:
-            text = " ".join(block.text[start:end] for start, end in kept)
-            blocks.append(replace(block, text=text, sentences=[(0, len(text))], emphasis=[]))
-    return Document(blocks)
+def _shown(draft: Output) -> Document:
+    return parse_output(_spaced(without_chatter(draft)), draft.session.language)
+
+
+def _spaced(text: str) -> str:
+    """Where lines are too long to have been wrapped, each is a paragraph."""
+    is_wrapped = max(map(len, text.splitlines()), default=0) <= WIDEST_MARGIN
+    return text if is_wrapped else END_OF_PARAGRAPH.sub("\n\n", text)
 
 
 def _heading(document: Document) -> str:
@@ -112,10 +106,34 @@ def _heading(document: Document) -> str:
     return first.text if first and is_title and not first.text.endswith((".", ":")) else ""
 
 
+def _earlier_handout(draft: Output) -> Handout | None:
+    """That of the nearest version that this one came from."""
+    if not draft.parent:
+        return None
+    return Handout.objects.filter(output=draft.parent).first() or _earlier_handout(draft.parent)
+
+
+def _glossary(draft: Output) -> list[tuple[str, str]]:
+    """The earlier handout's entries, less the words that have gone, and the new hard words."""
+    earlier = _earlier_handout(draft)
+    if not earlier:
+        return [(word, "") for word in _glossed(draft)]
+    before, now = earlier.output.text.lower(), draft.text.lower()
+    kept = [
+        (word, meaning)
+        for word, meaning in _entries(glossary_text(earlier))
+        if word.lower() in now or word.lower() not in before
+    ]
+    known = {word.lower() for word in [*_glossed(earlier.output), *dict(kept)]}
+    return kept + [(word, "") for word in _glossed(draft) if word.lower() not in known]
+
+
 def _glossed(draft: Output) -> list[str]:
-    shown = _without_chatter(draft).text
-    words = [word for word in hard_words(draft.analysis.obstacles) if word in shown]
-    return sorted(words[:MOST_GLOSSED], key=str.lower)
+    shown, by_lemma = without_chatter(draft), dict[str, str]()
+    for word in hard_words(draft.analysis.obstacles):
+        if re.search(rf"(?<![\w.@/]){re.escape(word)}(?!\.\w)", shown):  # not in an address
+            by_lemma.setdefault(lemma(word.lower(), draft.session.language), word)
+    return sorted(list(by_lemma.values())[:MOST_GLOSSED], key=str.lower)
 
 
 def _target(draft: Output) -> str:
@@ -130,21 +148,3 @@ def _reply(handout: Handout, origin: Output.Origin) -> str:
 def _entries(text: str) -> list[tuple[str, str]]:
     matches = (ENTRY.fullmatch(line.strip()) for line in text.splitlines())
     return [(match[1], match[2]) for match in matches if match]
-
-
-def _questions(text: str) -> Iterator[tuple[str, str]]:
-    """A line that is labelled Q, or asks something, opens a question; what follows answers it."""
-    question = ""
-    answer: list[str] = []
-    for line in filter(
-        None, map(str.strip, re.sub(r"(?<=\?) (?=A:|Answer:)", "\n", text).splitlines())
-    ):
-        label = LABEL.match(line)
-        if label[0][0] in "Qq" if label else line.endswith(("?", "？", "؟")):
-            if question:
-                yield question, " ".join(answer)
-            question, answer = LABEL.sub("", line), []
-        else:
-            answer.append(LABEL.sub("", line))
-    if question:
-        yield question, " ".join(answer)

@@ -12,12 +12,12 @@ NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def word_file(content: Content) -> bytes:
-    document = _blank(content)
+    document, headings = _blank(content), content.headings
     document.add_heading(_clean(content.title), 0)
     if content.original:
         table = document.add_table(2, 2, style="Table Grid")
         for column, (name, text) in enumerate(
-            [("Adapted", content.text), ("Original", content.original)]
+            [(headings.adapted, content.text), (headings.original, content.original)]
         ):
             table.cell(0, column).paragraphs[0].add_run(name).bold = True
             _add_text(cell := table.cell(1, column), text)
@@ -26,14 +26,18 @@ def word_file(content: Content) -> bytes:
     else:
         _add_text(document, content.text)
     if content.credit:
-        document.add_paragraph().add_run(_clean(f"Source: {content.credit}")).italic = True
+        document.add_paragraph().add_run(
+            _clean(f"{headings.source}: {content.credit}")
+        ).italic = True
     if content.glossary:
-        document.add_heading("Glossary", 1)
+        document.add_heading(headings.glossary, 1)
     for word, meaning in content.glossary:
         paragraph = document.add_paragraph()
         paragraph.add_run(_clean(word)).bold = True
         paragraph.add_run(_clean(f": {meaning}"))
-    for side, heading in enumerate(["Questions", "Answer key"] if content.questions else []):
+    for side, heading in enumerate(
+        [headings.questions, headings.answers] if content.questions else []
+    ):
         document.add_heading(heading, 1).paragraph_format.page_break_before = bool(side)
         for number, pair in enumerate(content.questions, 1):
             document.add_paragraph(_clean(f"{number}. {pair[side]}"))

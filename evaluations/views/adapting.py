@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -47,6 +47,8 @@ def show_draft(request: UserRequest, pk: int, output: int | None = None) -> Http
         [each for each in outputs if each.is_done and hasattr(each, "analysis")]
     )
     wanted = [each for each in outputs if output in {None, each.pk}]
+    if output is not None and not wanted:
+        raise Http404
     busy = [each for each in wanted if each.is_unfinished or each.needs_analysis]
     shown = next((each for each in ready if each in wanted), None)
     context = {
@@ -62,7 +64,10 @@ def show_draft(request: UserRequest, pk: int, output: int | None = None) -> Http
     if not shown:
         return render(request, "teaching/failed.html", context | {"outputs": wanted})
     context |= _draft_context(request, shown) | source_context(session)
-    context |= {"is_editing": "edit" in request.GET, "is_best": shown == ready[0], "best": ready[0]}
+    best = ready[0] if drafts.is_usable(ready[0]) else None
+    context |= {"best": best, "is_best": shown == best}
+    if "edit" in request.GET:
+        context |= {"is_editing": True, "editable": drafts.without_chatter(shown)}
     return render(
         request,
         "teaching/draft.html",
@@ -97,4 +102,5 @@ def edit(request: UserRequest) -> HttpResponse:
 
 def _draft_context(request: UserRequest, draft: Output) -> dict[str, object]:
     [column] = columns_for(request.user, draft.session, only=[draft.pk])
-    return {"draft": draft, "column": column, "verdict": drafts.verdict(column.linked.metrics)}
+    verdict, is_usable = drafts.verdict(column.linked.metrics), drafts.is_usable(draft)
+    return {"draft": draft, "column": column, "verdict": verdict, "is_usable": is_usable}

@@ -21,7 +21,10 @@ ASKED = [Output.Origin.GLOSSARY, Output.Origin.QUESTIONS]
 
 @require_POST
 def start(request: UserRequest, pk: int) -> HttpResponse:
-    handouts.start_handout(access.draft_to_change(request.user, pk))
+    try:
+        handouts.start_handout(access.draft_to_change(request.user, pk))
+    except ValidationError as error:
+        messages.warning(request, f"The glossary’s meanings are yours to fill in. {error.message}")
     background.wake()
     return redirect("handout", pk)
 
@@ -35,9 +38,10 @@ def handout(request: UserRequest, pk: int) -> HttpResponseBase:
         return redirect("handout", pk)
     if request.method == "GET" and (busy := list(asked.unfinished())):
         return render(request, "teaching/drafting.html", background.progress_of(busy))
-    if "HX-Request" in request.headers:
+    if request.method == "GET" and "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
-    form = HandoutForm(request.POST or None, handout)
+    is_final = not request.POST.keys() & {"typing", "back"}
+    form = HandoutForm(request.POST or None, handout, is_final=is_final)
     if form.is_valid():
         return _deliver(request, form.save())
     answers = (handouts.latest_answer(handout, origin) for origin in ASKED)
@@ -55,6 +59,10 @@ def printable(request: UserRequest, pk: int) -> HttpResponse:
 
 
 def _deliver(request: UserRequest, handout: Handout) -> HttpResponseBase:
+    if "typing" in request.POST:
+        return HttpResponse(status=204)
+    if "back" in request.POST:
+        return redirect("draft", handout.output.session_id, handout.pk)
     if "draft_questions" in request.POST:
         try:
             handouts.draft_questions(handout)

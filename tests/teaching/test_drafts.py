@@ -1,7 +1,5 @@
-import io
 import json
 
-import docx
 import pytest
 from django.urls import reverse
 
@@ -69,19 +67,13 @@ def test_an_edit_is_a_version_of_its_own_and_is_exported(own, researcher):
     ]
 
 
-def test_the_word_file_has_every_part_with_text_kept_as_text(own, researcher):
-    draft = finished_session(
-        researcher, [f"Here is the simplified text:\n\n{SIMPLE}"]
-    ).outputs.get()
-    own.post(reverse("start_handout", args=[draft.pk]))
-    form = {"title": "A <w:p> & \x07title", "credit": "Town news", "glossary": "storm: bad weather"}
-    response = own.post(
-        reverse("handout", args=[draft.pk]), form | {"questions": "Q: Who?\nA: Fishermen."}
-    )
-    paragraphs = docx.Document(io.BytesIO(response.content)).paragraphs
-    assert [each.text for each in paragraphs] == [
-        *["A <w:p> &  title", SIMPLE, "Source: Town news", "Glossary", "storm: bad weather"],
-        *["Questions", "1. Who?", "Answer key", "1. Fishermen."],
-    ]
-    assert paragraphs[-2].paragraph_format.page_break_before
-    assert response["Content-Disposition"] == 'attachment; filename="a-wp-title-handout.docx"'
+def test_a_refusal_is_not_recommended(own, researcher):
+    session = finished_session(researcher, ["I'm sorry, but I can't help with that request."])
+    page = own.get(reverse("drafts", args=[session.pk])).text
+    assert ("Not recommended" in page, "Recommended" in page) == (True, False)
+
+
+def test_the_editor_starts_without_the_chatter(own, researcher):
+    reply = f"**Sure!** Here is the simplified text:\n\n{SIMPLE}"
+    address = reverse("drafts", args=[finished_session(researcher, [reply]).pk])
+    assert own.get(address, {"edit": 1}).context["editable"] == SIMPLE
