@@ -57,7 +57,7 @@ def launch_campaign(study: Study, raters: int, per_text: int | None = None) -> C
     outputs = launching.rateable_outputs(study, list(study.systems.all()))
     plan = launching.plan(outputs, raters, campaign.raters_per_text, 0, "seed")
     names = [f"Rater {number}" for number in range(raters)]
-    launching.launch(campaign, plan, names, list(Criterion.objects.of_workbench()), 0)
+    launching.launch(campaign, plan, names, list(Criterion.objects.of_workbench()))
     return campaign
 
 

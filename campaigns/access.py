@@ -3,6 +3,7 @@
 import uuid
 
 from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from campaigns.models import Assignment, Campaign, Rater
@@ -27,7 +28,15 @@ def campaign_to_lead(user: User, pk: int) -> Campaign:
 
 
 def own_assignment(user: User, key: uuid.UUID) -> Assignment:
-    own = Assignment.objects.filter(rater__user=user, rater__is_revoked=False)
+    assignment = assignment_to_answer(user, key)
+    if assignment.rater.is_revoked:
+        raise Http404
+    return assignment
+
+
+def assignment_to_answer(user: User, key: uuid.UUID) -> Assignment:
+    """A revoked rater's too, to be refused later: on a 404 their browser would drop its answers."""
+    own = Assignment.objects.filter(rater__user=user)
     return get_object_or_404(own.select_related("rater__campaign"), key=key)
 
 

@@ -32,7 +32,6 @@ _RECOUNT = """
 class Seat:
     """What never changes about an assignment, and so can be remembered between requests."""
 
-    key: uuid.UUID
     assignment_id: int
     output_ids: list[int]
     scales: list[Criterion]
@@ -41,11 +40,11 @@ class Seat:
 
 @lru_cache(maxsize=2_000)
 def seat_of(user: User, key: uuid.UUID) -> Seat:
-    assignment = access.own_assignment(user, key)
+    assignment = access.assignment_to_answer(user, key)
     round_id = assignment.rater.campaign.round_id
     answer_key = {"round_id": round_id, "rater_id": user.pk, "showing": assignment.showing}
     scales = list(Criterion.objects.filter(round=round_id))
-    return Seat(key, assignment.pk, assignment.output_ids, scales, answer_key)
+    return Seat(assignment.pk, assignment.output_ids, scales, answer_key)
 
 
 @transaction.atomic

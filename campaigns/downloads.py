@@ -6,7 +6,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from campaigns.models import Assignment
-from campaigns.report import Report, SheetKey
+from campaigns.report import Report
 from evaluations.exchange.records import CRITERION_FIELDS, FORMAT_VERSION, to_json
 from evaluations.exchange.spreadsheet import csv_lines
 from evaluations.stats.intervals import Estimate
@@ -14,6 +14,7 @@ from evaluations.stats.ratings import summary
 from evaluations.stats.verdicts import best_first
 
 SHEET_COLUMNS = ["text_id", "system", "prompt", "model", "rater"]
+RATING_COLUMNS = ["criterion", "value", "final_value", "measurement", "lower_is_better"]
 CONTEXT_COLUMNS = ["blind", "text_position", "output_position", "seconds_on_text", "comment"]
 LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -25,13 +26,19 @@ LATEX = str.maketrans(
 
 def long_csv(report: Report) -> Iterator[str]:
     """What counts, and nothing else: `mutse report` on it gives the page's statistics."""
+    scales = {
+        each.name: {"measurement": each.level, "lower_is_better": each.lower_is_better}
+        for each in report.measures
+    }
     rows = (
-        sheet | {"criterion": name, "value": value, "final_value": sheet["final_values"].get(name)}
+        sheet
+        | scales[name]
+        | {"criterion": name, "value": value, "final_value": sheet["final_values"].get(name)}
         for sheet in _sheets(report)
         if sheet["counts"]
         for name, value in sheet["values"].items()
     )
-    return csv_lines([*SHEET_COLUMNS, "criterion", "value", "final_value", *CONTEXT_COLUMNS], rows)
+    return csv_lines([*SHEET_COLUMNS, *RATING_COLUMNS, *CONTEXT_COLUMNS], rows)
 
 
 def wide_csv(report: Report) -> Iterator[str]:
@@ -113,7 +120,7 @@ def methods(report: Report) -> str:
         .values("session")
         .distinct()
         .count(),
-        "checks": sum(bool(report.outputs[key.output].checks) for key in report.sheets),
+        "checks": sum(bool(report.outputs[key.output].copy_of) for key in report.sheets),
     }
     return " ".join(render_to_string("campaigns/methods.txt", context).split())
 
@@ -128,17 +135,11 @@ DOWNLOADS: dict[str, Callable[[Report], Iterator[str]]] = {
 
 
 def _sheets(report: Report) -> Iterator[dict[str, Any]]:
-    campaign, raters = report.campaign, {rater.user_id: rater for rater in report.raters}
     assignments = {
         (a.rater_id, a.session_id, a.showing): a
-        for a in Assignment.objects.filter(rater__campaign=campaign)
+        for a in Assignment.objects.filter(rater__campaign=report.campaign)
     }
-    notes = {
-        SheetKey(note.output_id, raters[note.rater_id], note.showing): note.value
-        for note in campaign.round.notes.exclude(value="")
-        if note.output_id in report.outputs
-    }
-    for key in dict.fromkeys([*report.sheets, *notes]):
+    for key in dict.fromkeys([*report.sheets, *report.comments]):
         rated, values = report.outputs[key.output], report.sheets.get(key, {})
         assignment, system = (
             assignments[key.rater.pk, rated.session_id, key.showing],
@@ -152,7 +153,7 @@ def _sheets(report: Report) -> Iterator[dict[str, Any]]:
             "model": system.model_label,
             "rater": key.rater.pseudonym,
             "kind": "attention check"
-            if rated.checks
+            if rated.copy_of
             else Assignment.Showing(key.showing).label.lower(),
             "counts": key in report.counted,
             "values": {each.name: values[each.pk] for each in report.criteria if each.pk in values},
@@ -162,7 +163,7 @@ def _sheets(report: Report) -> Iterator[dict[str, Any]]:
             "text_position": assignment.position,
             "output_position": assignment.output_ids.index(key.output) + 1,
             "seconds_on_text": assignment.seconds,
-            "comment": notes.get(key, ""),
+            "comment": report.comments.get(key, ""),
         }
 
 

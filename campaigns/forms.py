@@ -5,10 +5,11 @@ from django.core.exceptions import ValidationError
 
 from campaigns import launching
 from campaigns.models import Campaign
-from evaluations.models import Criterion, Study, System
+from evaluations.models import Criterion, Output, Study, System
 
 MAX_RATERS = 200
 MAX_ASSIGNMENTS = 100_000
+SETTINGS = ("raters_per_text", "checks", "repeats", "shows_aids", "seed")
 
 
 class WordingForm(forms.ModelForm[Campaign]):
@@ -20,6 +21,8 @@ class WordingForm(forms.ModelForm[Campaign]):
 
 class DistinctNames(forms.BaseModelFormSet):  # type: ignore[type-arg]
     def clean(self) -> None:
+        if any(self.errors):
+            return
         if len({form.instance.name for form in self.forms}) < len(self.forms):
             raise ValidationError("Two criteria have the same name.")
 
@@ -73,10 +76,13 @@ class LaunchForm(WordingForm):
         label="Show raters the readability figures and flags", required=False
     )
 
+    # Sent back with every preview, so that the loads shown are the loads launched.
+    seed = forms.CharField(widget=forms.HiddenInput, max_length=32, required=False)
+
     field_order = ("title", "systems", "criteria", "guidelines", "raters")
 
     class Meta(WordingForm.Meta):
-        fields = ("title", "guidelines", "raters_per_text", "repeats", "shows_aids")  # type: ignore[assignment]
+        fields = ("title", "guidelines", *SETTINGS)  # type: ignore[assignment]
 
     def __init__(self, study: Study, data: Any) -> None:
         names = study.named_systems()
@@ -109,6 +115,12 @@ class LaunchForm(WordingForm):
         data, campaign = self.cleaned_data, self.instance
         raters, per_text = len(data["raters"]), data["raters_per_text"]
         outputs = launching.rateable_outputs(campaign.study, data["systems"])
+        unfinished = Output.objects.of_study(campaign.study).unfinished()
+        if waiting := unfinished.filter(system__in=data["systems"]).count():
+            raise ValidationError(
+                f"Outputs still to be written: {waiting:,}. They would never be rated, "
+                "so let the study finish, or cancel them."
+            )
         if per_text > raters:
             raise ValidationError(f"{per_text} raters for each text need {per_text} names or more.")
         if len(outputs) <= data["practice"]:
@@ -119,7 +131,8 @@ class LaunchForm(WordingForm):
             raise ValidationError(
                 f"Texts × raters per text may come to {MAX_ASSIGNMENTS:,} at most."
             )
-        self.plan = launching.plan(outputs, raters, per_text, data["practice"], campaign.seed)
+        seed = data["seed"] = data["seed"] or campaign.seed
+        self.plan = launching.plan(outputs, raters, per_text, data["practice"], seed)
 
     def loads(self) -> list[tuple[str, int, int]]:
         """Each rater's name, texts and ratings, with practice, checks and repeats."""

@@ -56,7 +56,8 @@ def revoke(rater: Rater) -> None:
 
 
 def renew(rater: Rater) -> None:
-    rater.is_revoked, rater.link_expires = False, link_expiry()
+    rater.is_revoked = rater.has_left = False
+    rater.link_expires = link_expiry()
     rater.save()
 
 

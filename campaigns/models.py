@@ -3,6 +3,7 @@ import uuid
 from datetime import datetime, timedelta
 
 from django.db import models
+from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
@@ -34,6 +35,7 @@ class Campaign(models.Model):
     guidelines = models.TextField(blank=True, help_text="Raters have them one key away.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     raters_per_text = models.PositiveSmallIntegerField(default=3)
+    checks = models.PositiveSmallIntegerField(default=0)
     repeats = models.PositiveSmallIntegerField(default=0)
     shows_aids = models.BooleanField(default=False)
     seed = models.CharField(max_length=32, default=new_secret)
@@ -141,6 +143,12 @@ class FinalValue(models.Model):
 
     def __str__(self) -> str:
         return f"{self.criterion}: {self.value}"
+
+
+@receiver(post_delete, sender=Rater)
+def close_link_account(instance: Rater, **kwargs: object) -> None:
+    made_for_it = User.objects.filter(pk=instance.user_id, role=User.Role.RATER).exclude(alias="")
+    made_for_it.update(is_active=False)
 
 
 @receiver(user_anonymised)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ from evaluations.studies.results import Results
 
 OVERALL = "Overall %"
 DISPUTES = 15
+COMMENTS = 30
+# A real output may be as poor as its scrambled copy, so a score this low passes a check anyway.
+POOR_PERCENT = 25
 
 Showing = Assignment.Showing
 
@@ -30,7 +34,7 @@ class Rated(NamedTuple):
     text_id: str
     system: str
     session_id: int
-    checks: int | None  # For an attention check: the output that it is a damaged copy of.
+    copy_of: int | None  # For an attention check: the real output.
 
 
 class SheetKey(NamedTuple):
@@ -92,7 +96,7 @@ class Report:
         return {
             key: values
             for key, values in self.sheets.items()
-            if key.showing == Showing.FIRST and not self.outputs[key.output].checks
+            if key.showing == Showing.FIRST and not self.outputs[key.output].copy_of
         }
 
     @cached_property
@@ -123,6 +127,19 @@ class Report:
         rows = FinalValue.objects.filter(criterion__round=self.campaign.round)
         return {(row.output_id, row.criterion_id): row.value for row in rows}
 
+    @cached_property
+    def comments(self) -> dict[SheetKey, str]:
+        """The latest first."""
+        by_user = {rater.user_id: rater for rater in self.raters}
+        return {
+            SheetKey(note.output_id, by_user[note.rater_id], note.showing): note.value
+            for note in self.campaign.round.notes.exclude(value="").order_by("-updated_at")
+        }
+
+    def latest_comments(self) -> list[tuple[SheetKey, Rated, str]]:
+        latest = islice(self.comments.items(), COMMENTS)
+        return [(key, self.outputs[key.output], comment) for key, comment in latest]
+
     def percent(self, values: dict[int, float]) -> float | None:
         overall = overall_score((each, values.get(each.pk)) for each in self.criteria)
         return overall.percent if overall.is_complete else None
@@ -141,10 +158,10 @@ class Report:
         percents = {key: self.percent(values) for key, values in self.sheets.items()}
         checks, gaps = defaultdict(list), defaultdict(list)
         for key, percent in percents.items():
-            real = self.outputs[key.output].checks
+            real = self.outputs[key.output].copy_of
             other = percents.get(SheetKey(real or key.output, key.rater, Showing.FIRST))
             if percent is not None and other is not None and real:
-                checks[key.rater].append(percent < other or percent == 0)
+                checks[key.rater].append(percent < other or percent <= POOR_PERCENT)
             elif percent is not None and other is not None and key.showing == Showing.REPEAT:
                 gaps[key.rater].append(abs(percent - other))
         for rater in self.raters:

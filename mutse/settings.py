@@ -24,7 +24,8 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = env.str("MUTSE_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 DEBUG = env.bool("MUTSE_DEBUG", False)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("MUTSE_ALLOWED_HOSTS", default=[])]
+LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [*LOOPBACK_HOSTS, *env.list("MUTSE_ALLOWED_HOSTS", default=[])]
 
 EMBEDDING_MODEL = env.str(
     "MUTSE_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -144,6 +144,18 @@ def test_nobody_reaches_what_is_not_theirs(client, researcher, who, is_shared):
     assert reached == allowed
 
 
+def test_an_id_that_no_database_could_hold_is_a_404(own, researcher):
+    session = finished_session(researcher)
+    campaign = make_campaign(make_study(researcher), ["Ada"])
+    ids = {"session": session.pk, "campaign": campaign.pk, "action": "renew"}
+    ids |= {"output": session.outputs.get().pk, "scale": campaign.round.criteria.get().pk}
+    for name, request in (READERS | OWNER).items():
+        method, *things = request.split()
+        for wrong in set(things) - {"batch", "file", "table", "long", "action"}:
+            args = [10**30 if each == wrong else ids.get(each, 1) for each in things]
+            assert own.generic(method, reverse(name, args=args)).status_code == 404, (name, wrong)
+
+
 @pytest.mark.parametrize("role", [None, "rater"])
 def test_settings_are_closed_to_those_outside_the_lab(client, db, role):
     if role:

@@ -47,6 +47,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("raters_per_text", models.PositiveSmallIntegerField(default=3)),
+                ("checks", models.PositiveSmallIntegerField(default=0)),
                 ("repeats", models.PositiveSmallIntegerField(default=0)),
                 ("shows_aids", models.BooleanField(default=False)),
                 ("seed", models.CharField(default=campaigns.models.new_secret, max_length=32)),

@@ -1,16 +1,18 @@
 """What a campaign's lead does: launch it, watch it, and manage its raters."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, Sum
 from django.http import Http404, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from campaigns import access, assigning, invitations, launching
 from campaigns.forms import CriteriaWordingFormSet, LaunchForm, NameForm, WordingForm
-from campaigns.models import Assignment, Campaign
+from campaigns.models import Assignment, Campaign, Rater
 from evaluations.access import UserRequest, owns, study_to_change, visible_studies
 from evaluations.generation import background
 
@@ -36,9 +38,7 @@ def launch(request: UserRequest, pk: int) -> HttpResponse:
     form = LaunchForm(study_to_change(request.user, pk), request.POST or None)
     if form.is_valid() and form.plan and "launch" in request.POST:
         data = form.cleaned_data
-        launching.launch(
-            form.instance, form.plan, data["raters"], list(data["criteria"]), data["checks"]
-        )
+        launching.launch(form.instance, form.plan, data["raters"], list(data["criteria"]))
         background.wake()
         return redirect(form.instance)
     return render(request, "campaigns/launch.html", {"form": form, "study": form.instance.study})
@@ -80,6 +80,7 @@ def campaign(request: UserRequest, pk: int) -> HttpResponse:
     context = {
         "campaign": campaign,
         "links": links,
+        "is_loopback": split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS,
         "page": page,
         "texts": [(s, texts[s.pk]) for s in page],
     }
@@ -118,7 +119,8 @@ def add_rater(request: UserRequest, pk: int) -> HttpResponse:
         messages.error(request, "Give a name that no other rater here has.")
     else:
         texts = assigning.add_rater(campaign, name).assignments.counted().count()
-        messages.success(request, f"{name} takes over {texts} texts that others had not started.")
+        background.wake()
+        messages.success(request, f"Texts that {name} takes over, not yet started: {texts}.")
     return redirect(campaign)
 
 
@@ -131,15 +133,24 @@ def change_rater(request: UserRequest, pk: int, rater_id: int, action: str) -> H
         (excluded.add if action == "exclude" else excluded.remove)(rater.user)
         return redirect("campaign_report", pk)
     if action == "hand-on":
-        moved, stayed = assigning.hand_on(rater)
-        rest = (
-            f" {stayed} stay, because every other rater has them too: add a rater first."
-            if stayed
-            else ""
-        )
-        messages.success(request, f"{moved} unfinished texts went to other raters.{rest}")
+        _hand_on(request, rater)
     elif action in LINK_ACTIONS:
         LINK_ACTIONS[action](rater)
     else:
         raise Http404
     return redirect(campaign)
+
+
+def _hand_on(request: UserRequest, rater: Rater) -> None:
+    takers, stayed = assigning.hand_on(rater)
+    if takers:
+        shares = ", ".join(f"{count} to {taker}" for taker, count in takers.items())
+        messages.success(request, f"Texts handed on: {shares}. Tell those who had finished.")
+    if stayed:
+        messages.warning(
+            request,
+            f"Texts that stay, because every other rater has them too: {stayed}. "
+            "Add a rater, and hand them on again.",
+        )
+    if not (takers or stayed):
+        messages.success(request, f"{rater} has no text left to hand on.")

@@ -77,6 +77,7 @@ def assignment(request: UserRequest, key: uuid.UUID) -> HttpResponse:
         "title": campaign.title,
         "guidelines": campaign.guidelines,
         "text": blind_text(assignment),
+        "is_new": not (place or assignment.rated),
         "number": place + 1,
         "total": len(keys),
         "previous": keys[place - 1] if place else None,
@@ -101,12 +102,13 @@ def note(request: UserRequest, key: uuid.UUID, slot: int) -> HttpResponse:
 
 @require_POST
 def skip(request: UserRequest, key: uuid.UUID) -> HttpResponse:
-    assignment, form = access.own_assignment(request.user, key), SkipForm(request.POST)
-    if not form.is_valid() or assignment.rater.campaign.state == Campaign.State.CLOSED:
-        return redirect(assignment)
+    assignment, form = access.assignment_to_answer(request.user, key), SkipForm(request.POST)
+    if not form.is_valid():
+        return JsonResponse({"error": "Give a reason for skipping."}, status=400)
+    if assignment.rater.is_revoked or assignment.rater.campaign.state == Campaign.State.CLOSED:
+        return _locked()
     Assignment.objects.filter(pk=assignment.pk).update(skip_reason=form.cleaned_data["reason"])
-    later = assignment.rater.assignments.unfinished().filter(position__gt=assignment.position)
-    return redirect(later.first() or "work")
+    return JsonResponse({})
 
 
 def _save(
@@ -124,8 +126,11 @@ def _save(
     key["output_id"] = _nth(seat.output_ids, slot)
     if saved := answering.record(seat, spent, model, **form.cleaned_data, **key):
         return JsonResponse(saved._asdict())
-    access.own_assignment(request.user, seat.key)  # A 404 for a rater whose access was revoked.
-    return JsonResponse({"error": "The campaign is closed."}, status=LOCKED)
+    return _locked()
+
+
+def _locked() -> HttpResponse:
+    return JsonResponse({"error": "The campaign is closed to you."}, status=LOCKED)
 
 
 def _nth(items: list[Any], number: int) -> Any:

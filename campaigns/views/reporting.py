@@ -1,18 +1,16 @@
 """A campaign's report and its files."""
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from campaigns import access
 from campaigns.downloads import DOWNLOADS, methods
-from campaigns.models import FinalValue
 from campaigns.report import Measure, Report
 from evaluations import charts
 from evaluations.access import UserRequest, owns
 from evaluations.forms import RatingForm
+from evaluations.models import Output
 from evaluations.stats.ratings import Ratings
 from evaluations.stats.verdicts import best_first, pair_verdict, verdict
 from evaluations.studies.results import GROUPINGS
@@ -58,18 +56,21 @@ def report_file(request: UserRequest, pk: int, name: str) -> HttpResponseBase:
 def final_value(request: UserRequest, pk: int, output: int, criterion: int) -> HttpResponse:
     campaign = access.campaign_to_lead(request.user, pk)
     scale = get_object_or_404(campaign.round.criteria, pk=criterion)
-    if not scale.ratings.filter(output=output).exists():
-        raise Http404
+    get_object_or_404(Output.objects.filter(pk__in=scale.ratings.values("output")), pk=output)
     form = RatingForm(scale, {"value": request.POST.get("value"), "revision": 1})
-    if not form.is_valid():
-        messages.error(request, form.first_error)
-    elif form.cleaned_data["value"] is None:
-        scale.final_values.filter(output=output).delete()
-    else:
-        FinalValue.objects.update_or_create(
-            criterion=scale, output_id=output, defaults={"value": form.cleaned_data["value"]}
-        )
-    return redirect(reverse("campaign_report", args=[pk], fragment="disputes"))
+    finals = scale.final_values.filter(output=output)
+    if form.is_valid() and (value := form.cleaned_data["value"]) is not None:
+        scale.final_values.update_or_create(output_id=output, defaults={"value": value})
+    elif form.is_valid():
+        finals.delete()
+    context = {
+        "campaign": campaign,
+        "output_id": output,
+        "criterion": scale,
+        "value": finals.values_list("value", flat=True).first(),
+        "outcome": form.first_error if form.errors else "Saved",
+    }
+    return render(request, "campaigns/final_value.html", context)
 
 
 def _measure(request: UserRequest, found: Report) -> Measure:

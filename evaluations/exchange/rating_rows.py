@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections import defaultdict
+from dataclasses import dataclass, field
 
 from evaluations.exchange.files import BadFile
 from evaluations.exchange.mapping import guess_roles, name_in, require
 from evaluations.exchange.roles import Role
 from evaluations.exchange.tables import Row, Table
+from evaluations.stats.agreement import Level
 from evaluations.stats.ratings import Given
 
 KEYS = [Role.ID, Role.SYSTEM, Role.RATER, Role.CRITERION]
@@ -16,7 +17,16 @@ YES_OR_NO = {"yes": 1, "true": 1, "no": 0, "false": 0}
 MAX_SYSTEMS = 200
 
 
-def read_ratings(table: Table) -> dict[str, list[Given]]:
+@dataclass
+class RatedCriterion:
+    """MuTSE's own exports also say what its scale is like."""
+
+    level: Level | None
+    lower_is_better: bool
+    given: list[Given] = field(default_factory=list)
+
+
+def read_ratings(table: Table) -> dict[str, RatedCriterion]:
     """By criterion. Names that differ only in letter case are one name."""
     roles = guess_roles(table)
     columns = [require(table, roles, role) for role in KEYS]
@@ -47,16 +57,22 @@ def read_ratings(table: Table) -> dict[str, list[Given]]:
         raise BadFile(table.name, "it has no ratings")
     if len({key[1] for key in seen}) > MAX_SYSTEMS:
         raise BadFile(table.name, f"it has more than {MAX_SYSTEMS} systems, the limit")
-    found = defaultdict(list)
-    for (text_id, system, rater, criterion), (_, given) in seen.items():
-        found[criterion].append(Given(text_id, system, rater, given))
+    found: dict[str, RatedCriterion] = {}
+    for (text_id, system, rater, criterion), (row, given) in seen.items():
+        if criterion not in found:
+            level = Level.__members__.get(str(row.cells.get("measurement")).upper())
+            found[criterion] = RatedCriterion(level, _is_true(row, "lower_is_better"))
+        found[criterion].given.append(Given(text_id, system, rater, given))
     return found
 
 
 def _counts(row: Row) -> bool:
     """MuTSE's own exports mark practice, repeats and excluded raters."""
-    is_excluded = str(row.cells.get("excluded")).lower() == "true"
-    return str(row.cells.get("showing", 1)) == "1" and not is_excluded
+    return str(row.cells.get("showing", 1)) == "1" and not _is_true(row, "excluded")
+
+
+def _is_true(row: Row, column: str) -> bool:
+    return str(row.cells.get(column)).lower() == "true"
 
 
 def _value(row: Row, cell: str) -> float | None:

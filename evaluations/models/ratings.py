@@ -105,7 +105,11 @@ class Criterion(models.Model):
             raise ValidationError(
                 f"Give 2 labels, one for each of {self.point_count} points, or none."
             )
-        if Criterion.objects.filter(round=self.round, name=self.name).exclude(pk=self.pk).exists():
+        if (
+            Criterion.objects.filter(round=self.round_id, name=self.name)
+            .exclude(pk=self.pk)
+            .exists()
+        ):
             raise ValidationError("There is a criterion of this name already.")
 
     def accepts(self, value: float) -> bool:

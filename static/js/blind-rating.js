@@ -1,7 +1,7 @@
 // The rater's page: keys, the time on each text, and a next text that is already here.
 import { adoptLinked } from "./marks.js";
-import { outbox, waiting } from "./outbox.js";
-import { drawControls, extras } from "./rating.js";
+import { enqueue, isBusy, outbox } from "./outbox.js";
+import { answer, drawControls, extras } from "./rating.js";
 import { handleScaleKey, returnToScale, scales, select } from "./scale-keys.js";
 import { adoptSource } from "./tracing.js";
 
@@ -21,7 +21,6 @@ function adoptText() {
   board.scrollLeft = 0;
   select(firstGap() ?? scales()[0]);
   seconds = Number(bar().dataset.seconds);
-  document.querySelector("#skip").action = bar().dataset.skip;
   ahead = fetchPage(bar().querySelector("[data-key=n]").href);
 }
 
@@ -46,10 +45,21 @@ async function goNext(link) {
   adoptText();
 }
 
+function skip(event) {
+  event.preventDefault();
+  const { reason, clear } = event.target.elements;
+  for (const scale of clear.checked ? scales() : []) if (scale.dataset.value) answer(scale, "");
+  enqueue(bar().dataset.skip, { reason: reason.value });
+  bar().dataset.skipped = "yes";
+  event.target.reset();
+  event.target.closest("dialog").close();
+  goNext(bar().querySelector("[data-key=n]"));
+}
+
 function leaveOnceSaved(url) {
-  if (!waiting.size) return location.assign(url);
+  if (!isBusy()) return location.assign(url);
   document.querySelector("#guide").textContent = "Saving your answers first…";
-  outbox.addEventListener("saved", () => leaveOnceSaved(url), { once: true });
+  outbox.addEventListener("tried", () => leaveOnceSaved(url), { once: true });
 }
 
 document.addEventListener("click", (event) => {
@@ -80,5 +90,7 @@ for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
 setInterval(() => (seconds += !document.hidden && Date.now() - lastActive < IDLE_MS), 1000);
 extras.read = () => ({ seconds });
 addEventListener("popstate", () => location.reload());
+document.querySelector("#skip").addEventListener("submit", skip);
 
 adoptText();
+document.querySelector("#guidelines[data-unread]")?.showModal();

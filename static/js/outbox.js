@@ -6,17 +6,22 @@ import { inStorage } from "./storage.js";
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 10000;
 const REFUSED = [400, 404, 409];
+const LOCKED = 423;
 const TRYING_AGAIN = "Trying again…";
 const LOG_IN = "Reload the page and log in, or open your link again.";
-const ADVICE = { 401: LOG_IN, 403: LOG_IN, 503: "The server’s database is down or full. Trying again…", 423: "The campaign is closed; tell its lead." };
+const ADVICE = { 401: LOG_IN, 403: LOG_IN, 503: "The server’s database is down or full. Trying again…", [LOCKED]: "The campaign is closed to you; tell its lead." };
 const prefix = `mutse-answer:${document.body.dataset.user}:`;
 
-/** Fires "saved", "refused" and "failed", with the address in `detail.url`. */
+/** Fires "saved", "refused" and "failed", with the address in `detail.url`, and "tried" after each round. */
 export const outbox = new EventTarget();
 export const waiting = new Map();
 
+const locked = new WeakSet();
 let isSending = false;
 let timer;
+
+/** Whether staying on this page would help. A closed campaign's answers may wait for weeks. */
+export const isBusy = () => [...waiting.values()].some((answer) => !locked.has(answer));
 
 export function enqueue(url, answer, delay = 0) {
   waiting.set(url, answer);
@@ -50,6 +55,7 @@ async function sendAll() {
   showAlert(waiting.size ? `${changes} not saved yet, but kept in this browser. ${advice}` : "", "unsaved");
   for (const url of waiting.keys()) tell("failed", { url });
   if (waiting.size) sendIn(RETRY_MS);
+  tell("tried");
 }
 
 async function send(url, answer) {
@@ -59,6 +65,7 @@ async function send(url, answer) {
     body: new URLSearchParams(answer),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
+  if (response.status === LOCKED) locked.add(answer);
   if (!response.ok && !REFUSED.includes(response.status)) {
     throw new Error("Not saved", { cause: ADVICE[response.status] ?? TRYING_AGAIN });
   }
@@ -85,7 +92,7 @@ sendIn(1);
 
 addEventListener("online", sendAll);
 addEventListener("beforeunload", (event) => {
-  if (!waiting.size) return;
+  if (!isBusy()) return;
   sendAll();
   event.preventDefault();
 });

@@ -42,6 +42,8 @@ document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, elt
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post" || event.defaultPrevented || "download" in (event.submitter?.dataset ?? {})) return;
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) return event.preventDefault();
   if (form.ariaBusy) event.preventDefault();
   form.ariaBusy = "true";
 });

@@ -35,8 +35,9 @@ function valuesOf(scale) {
 }
 
 function commit() {
-  if (valuesOf(current).includes(typed)) answer(current, typed);
-  else if (typed) return select(current, { message: `${typed} is not on this scale.` });
+  if (!typed) return; // Enter after a number that needed none must not pass over a scale.
+  if (!valuesOf(current).includes(typed)) return select(current, { message: `${typed} is not on this scale.` });
+  answer(current, typed);
   const isLast = current === scales().at(-1);
   move(1);
   if (isLast) guide.textContent = "That was the last scale. Press N for the next text.";
@@ -71,6 +72,12 @@ export function handleScaleKey({ key, target }) {
 }
 
 export const returnToScale = () => select(current);
+
+// After a tap, the guide shows the next question before it is answered.
+document.addEventListener("click", ({ target, pointerType }) => {
+  const next = pointerType && target.matches(".scale [type=radio]") && target.closest(".scale").nextElementSibling;
+  if (next?.matches?.(".scale")) select(next, { focus: false });
+});
 
 document.addEventListener("focusin", ({ target }) => {
   const scale = target.closest(".scale");

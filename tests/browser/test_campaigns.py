@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from campaigns.invitations import link_path
-from campaigns.models import Assignment
+from campaigns.models import Assignment, Campaign
 from evaluations.models import Note, Output, Rating, System
 from tests.campaigns.factories import make_campaign, rate_all
 from tests.factories import analyse_all, make_criterion, make_study
@@ -90,7 +90,7 @@ def test_nothing_sent_to_a_rater_names_a_system_or_holds_a_figure(join, research
     assert not re.search(r"/outputs/|/sessions/|output-\d", page.content())
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (768, 1024)])
+@pytest.mark.parametrize("size", [(1280, 720), (768, 1024), (390, 780)])
 def test_source_output_and_scales_stay_in_view_and_next_goes_to_a_gap(join, researcher, size):
     campaign = make_campaign(make_study(researcher, 2, "abcdefghijkl"), ["Ada"])
     page = join(
@@ -102,18 +102,21 @@ def test_source_output_and_scales_stay_in_view_and_next_goes_to_a_gap(join, rese
     expect(page.locator("#guide")).to_contain_text("Output 11 has no rating for Meaning")
     column = page.get_by_role("region", name="Output 11")
     for part in [
+        page.locator("#guide"),
         page.locator(".source .text"),
         column.locator(".text"),
         column.locator(".scale.current"),
     ]:
         expect(part).to_be_in_viewport(ratio=0.95)
-    assert column.bounding_box()["x"] >= page.locator(".source").bounding_box()["width"] - 2
+    source, output = page.locator(".source").bounding_box(), column.bounding_box()
+    assert output["x"] >= source["width"] - 2 or output["y"] >= source["y"] + source["height"] - 2
     page.keyboard.press("g")
     expect(page.get_by_role("dialog", name="Guidelines")).to_be_visible()
     page.keyboard.type("gs")
     page.keyboard.type("Too long\n")
     expect(page.get_by_role("heading", level=1)).to_have_text("Text 2 of 2")
-    assert Assignment.objects.first().skip_reason == "Too long"
+    wait_until(Assignment.objects.filter(skip_reason="Too long").exists)
+    assert set(Rating.objects.values_list("value", flat=True)) == {None}
 
 
 def test_answers_given_offline_arrive_later_and_never_undo_newer_ones(join, researcher):
@@ -121,7 +124,7 @@ def test_answers_given_offline_arrive_later_and_never_undo_newer_ones(join, rese
     link = link_path(make_campaign(make_study(researcher, 1), ["Ada"]).raters.get())
     laptop, tablet = join(link), join(link)
     laptop.context.set_offline(True)
-    laptop.keyboard.type("757\ncOdd.")
+    laptop.keyboard.type("75\n7\ncOdd.")
     expect(laptop.locator("#unsaved")).to_contain_text("3 changes are not saved")
     tablet.keyboard.type("100")
     wait_until(Rating.objects.exists)
@@ -130,3 +133,25 @@ def test_answers_given_offline_arrive_later_and_never_undo_newer_ones(join, rese
     expect(laptop.locator(".reading")).to_have_text(["100", "7"])
     assert sorted(Rating.objects.values_list("value", flat=True)) == [7, 100]
     assert Note.objects.get().value == "Odd."
+
+
+def test_guidelines_come_first_and_a_skip_made_offline_arrives(join, researcher):
+    campaign = make_campaign(make_study(researcher, 2), ["Ada"], guidelines="Be fair.")
+    page = join(link_path(campaign.raters.get()))
+    expect(page.get_by_text("Be fair.")).to_be_visible()
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    page.keyboard.type("gsToo long\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Text 2 of 2")
+    page.context.set_offline(False)
+    wait_until(Assignment.objects.filter(skip_reason="Too long").exists)
+
+
+def test_an_answer_that_waits_for_a_closed_campaign_does_not_hold_the_rater(join, researcher):
+    campaign = make_campaign(make_study(researcher, 1), ["Ada"])
+    page = join(link_path(campaign.raters.get()))
+    Campaign.objects.update(state="closed")
+    page.keyboard.type("33n")
+    expect(page.get_by_text("This campaign is closed")).to_be_visible()
+    Campaign.objects.update(state="open")
+    wait_until(lambda: Rating.objects.count() == 2)

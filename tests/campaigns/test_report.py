@@ -7,11 +7,11 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from campaigns.report import Report
-from evaluations.models import Output, System
+from evaluations.models import Output, System, User
 from evaluations.rating import mean_ratings
 from evaluations.studies.filling import delete_study
-from tests.campaigns.factories import make_campaign, rate_all
-from tests.factories import analyse_all, downloaded, make_study
+from tests.campaigns.factories import client_of, make_campaign, rate_all
+from tests.factories import analyse_all, downloaded, make_criterion, make_study
 
 
 def careful(output, assignment):
@@ -106,3 +106,21 @@ def test_deleting_the_study_says_how_many_ratings_go(own, campaign):
     assert "60 ratings" in own.get(reverse("delete_study", args=[campaign.study.pk])).text
     delete_study(campaign.study)
     assert not Output.objects.exists()
+    assert not User.objects.filter(role="rater", is_active=True).exists()
+
+
+def test_the_command_follows_the_scale_that_the_long_csv_states(own, researcher, tmp_path):
+    make_criterion("Errors", minimum=0, maximum=100, lower_is_better=True)
+    campaign = make_campaign(make_study(researcher, 8), ["Ada"])
+    rate_all(campaign.raters.get(), careful)
+    (path := tmp_path / "long.csv").write_bytes(file(own, campaign, "long.csv"))
+    call_command("report", path, stdout=(printed := io.StringIO()))
+    assert "alpha (interval)" in printed.getvalue()
+    assert "b is ahead of a" in printed.getvalue()
+
+
+def test_comments_are_on_the_report(own, campaign):
+    rater = campaign.raters.first()
+    address = reverse("answer_note", args=[rater.assignments.counted()[0].key, 1])
+    client_of(rater.user).post(address, {"value": "<b>Odd", "revision": 1})
+    assert "&lt;b&gt;Odd" in own.get(reverse("campaign_report", args=[campaign.pk])).text

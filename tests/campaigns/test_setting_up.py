@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from campaigns import assigning, invitations
 from campaigns.balancing import balanced_panels
 from campaigns.models import Assignment, Rater
-from evaluations.models import Criterion
+from evaluations.models import Criterion, Output
 from tests.campaigns.factories import client_of, make_campaign, rate_all
-from tests.factories import make_study
+from tests.factories import make_criterion, make_study
 
 
 @pytest.fixture
@@ -82,7 +82,8 @@ def test_adding_a_rater_and_handing_on_leave_finished_work_alone(campaign):
     rate_all(ada, lambda *_: 3, finished)
     newcomer = assigning.add_rater(campaign, "Dee")
     assert newcomer.assignments.count() == 2
-    assert assigning.hand_on(ada) == (2, 0)
+    takers, stayed = assigning.hand_on(ada)
+    assert (takers.total(), stayed) == (2, 0)
     assigning.hand_on(newcomer)
     assert list(ada.assignments.current()) == finished
     assert set(
@@ -111,3 +112,63 @@ def test_outputs_are_shuffled_for_each_rater_and_text(researcher):
         for ids in Assignment.objects.values_list("output_ids", flat=True)
     ]
     assert len(set(orders)) >= 7
+
+
+def test_texts_can_go_back_to_a_rater_who_gave_them_up(researcher):
+    campaign = make_campaign(make_study(researcher, 8), ["Ada", "Ben", "Cy"])
+    dee = assigning.add_rater(campaign, "Dee")
+    dee.assignments.filter(position=1).update(skip_reason="Too long")
+    takers, stayed = assigning.hand_on(dee)
+    assert (list(takers.values()), stayed) == ([2, 2, 2], 0)
+    assert [each.assignments.counted().count() for each in campaign.raters.all()] == [8, 8, 8, 0]
+    invitations.renew(dee)
+    assert assigning.hand_on(campaign.raters.first()) == ({dee: 7}, 1)
+
+
+def test_a_new_rater_gets_checks_and_repeats_and_takes_nobody_elses(researcher):
+    campaign = make_campaign(make_study(researcher, 12), ["Ada", "Ben"], checks=2, repeats=2)
+    assigning.add_rater(campaign, "Cy")
+    for rater in campaign.raters.all():
+        own = rater.assignments.current()
+        checks = sum(len(each.output_ids) == 3 for each in own)
+        assert (own.counted().count(), checks, own.filter(showing=2).count()) == (8, 2, 2)
+
+
+def test_the_loads_shown_are_the_loads_launched(own, researcher):
+    study, names = make_study(researcher, 10), [f"Rater {n}" for n in range(7)]
+    address = reverse("launch", args=[study.pk])
+    form = {
+        "title": "Pilot",
+        "seed": own.get(address).context["form"]["seed"].value(),
+        "systems": list(study.systems.values_list("pk", flat=True)),
+        "criteria": make_criterion().pk,
+        "raters": "\n".join(names),
+        **dict.fromkeys(["raters_per_text", "practice", "checks", "repeats"], 2),
+    }
+    preview = own.post(address, form)
+    assert f'name="seed" value="{form["seed"]}"' in preview.text
+    own.post(address, form | {"launch": ""})
+    assert preview.context["form"].loads() == [
+        (each.name, each.assignments.count(), sum(a.to_rate for a in each.assignments.all()))
+        for each in Rater.objects.all()
+    ]
+    Output.objects.filter(pk=Output.objects.first().pk).update(state="pending")
+    assert "still to be written: 1" in own.post(address, form | {"launch": ""}).text
+
+
+def test_a_revoked_raters_answers_are_held_back_and_not_thrown_away(researcher, colleague):
+    rater = make_campaign(make_study(researcher, 1), ["colleague"]).raters.get()
+    key, client = rater.assignments.get().key, client_of(colleague)
+    addresses = [reverse("answer", args=[key, 1, 1]), reverse("skip", args=[key])]
+    form = {"value": 2, "revision": 1, "reason": "Too long"}
+    for change, status in [(invitations.revoke, 423), (invitations.renew, 200)]:
+        change(rater)
+        assert [client.post(each, form).status_code for each in addresses] == [status] * 2
+
+
+def test_wording_for_an_unknown_criterion_changes_nothing(own, campaign):
+    form = {"title": "New", "form-TOTAL_FORMS": 1, "form-INITIAL_FORMS": 1, "form-0-id": 999_999}
+    response = own.post(
+        reverse("campaign_wording", args=[campaign.pk]), form | {"form-0-name": "X"}
+    )
+    assert (response.status_code, campaign.round.criteria.get().name) == (200, "Meaning")

@@ -19,29 +19,32 @@ class Command(FileCommand):
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, level: str | None, **options: Any) -> None:
-        criteria = {}
-        for name, given in read_ratings(self.read_table(options)).items():
-            ratings = Ratings(given)
-            criteria[name] = ratings, Level(level) if level else level_of_values(ratings.values)
+        summaries = {}
+        for name, criterion in read_ratings(self.read_table(options)).items():
+            ratings = Ratings(criterion.given)
+            used = Level(level or criterion.level or level_of_values(ratings.values))
+            if options["json"]:
+                summaries[name] = summary(ratings, used)
+            else:
+                self._describe(name, ratings, used, criterion.lower_is_better)
         if options["json"]:
-            self.print_json({"criteria": {name: summary(*each) for name, each in criteria.items()}})
-        else:
-            for name, each in criteria.items():
-                self._describe(name, *each)
+            self.print_json({"criteria": summaries})
 
-    def _describe(self, name: str, ratings: Ratings, level: Level) -> None:
+    def _describe(self, name: str, ratings: Ratings, level: Level, lower_is_better: bool) -> None:
         alpha, ranking, write = ratings.alpha(level), ratings.ranking(), self.stdout.write
         write(f"{name}: {len(ratings.given):,} ratings by {len(ratings.raters):,} raters")
         agreement = f"undefined, because {alpha.why_undefined}"
         if alpha.value is not None:
             agreement = _estimate(alpha.value, alpha.interval)
         write(f"  Krippendorff's alpha ({level}): {agreement}")
-        for system, mean in best_first(ranking.means).items():
+        for system, mean in best_first(ranking.means, lower_is_better).items():
             write(f"  {_estimate(mean.value, mean.interval)}  n={mean.n}  {system}")
         differing = [pair for pair in ranking.pairs if pair.differs]
-        write(f"  {len(differing)} of {len(ranking.pairs)} pairs differ (Holm; higher is ahead)")
+        ahead = "lower" if lower_is_better else "higher"
+        write(f"  {len(differing)} of {len(ranking.pairs)} pairs differ (Holm; {ahead} is ahead)")
         for pair in differing:
-            write(f"    {pair_verdict(pair)} (n={pair.test.difference.n}, p={pair.p_holm:.4f})")
+            verdict = pair_verdict(pair, lower_is_better)
+            write(f"    {verdict} (n={pair.test.difference.n}, p={pair.p_holm:.4f})")
 
 
 def _estimate(value: float | None, interval: tuple[float, float] | None) -> str:
