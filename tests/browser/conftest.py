@@ -2,6 +2,7 @@ import os
 
 import pytest
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
@@ -13,8 +14,10 @@ expect.set_options(timeout=TIMEOUT)
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browser(django_db_setup):
     # Playwright keeps an event loop in this thread, which Django would take for async code.
+    # It also gets a connection of its own there, so this one would lie idle and go stale.
+    connection.close()
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield chromium.launch(playwright)

@@ -28,7 +28,10 @@ def start(tmp_path, scripted):
         environment = os.environ | {"MUTSE_API_KEY": "sk-run"}
         return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
 
-    return run
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield run
+    signal.signal(signal.SIGINT, before)
 
 
 def test_a_run_against_a_failing_service_ends_complete_after_a_kill(start, scripted, tmp_path):

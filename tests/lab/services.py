@@ -102,9 +102,9 @@ def main():
         services.start_postgres()
         try:
             services.start_redis()
-            return subprocess.run(
-                [sys.executable, "-m", "pytest", *sys.argv[1:]], env=environment
-            ).returncode
+            # The whole cluster is thrown away, so pytest need not drop its database.
+            command = [sys.executable, "-m", "pytest", "--reuse-db", *sys.argv[1:]]
+            return subprocess.run(command, env=environment).returncode
         finally:
             services.stop_postgres()
             services.stop_redis()

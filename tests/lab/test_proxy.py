@@ -71,7 +71,7 @@ def test_login_sockets_ratings_and_the_upload_cap_work_over_https(open_page, pro
     )
 
 
-def test_djangos_deployment_check_is_clean(monkeypatch):
-    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE")
+def test_djangos_deployment_check_is_clean():
+    lab = {"MUTSE_URL": "https://mutse.example.org", "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
     command = [*MANAGE, "check", "--deploy", "--fail-level", "WARNING"]
-    subprocess.run(command, env=os.environ | {"MUTSE_URL": "https://mutse.example.org"}, check=True)
+    subprocess.run(command, env=os.environ | lab, check=True)

@@ -7,6 +7,7 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from evaluations.models import Analysis, Output, Prompt, Rating
+from evaluations.operations.locks import is_being_served
 from evaluations.studies.filling import run_missing
 from evaluations.workbench import systems_for
 from tests.factories import (
@@ -94,6 +95,7 @@ def test_work_and_ratings_outlast_a_restart(
     expect(page.locator("[data-alignment]")).to_have_count(2, timeout=60_000)
     expect(page.locator("#unsaved")).to_be_hidden()
     assert (Rating.objects.get().value, len(scripted.received)) == (4, 1)
+    wait_until(is_being_served)
 
 
 @pytest.mark.parametrize(
