@@ -22,20 +22,22 @@ class Line(NamedTuple):
     against: str
 
 
+def scratch_installation() -> tempfile.TemporaryDirectory[str]:
+    """Sets Django up on a data folder of its own, which lasts as long as the result does."""
+    folder = tempfile.TemporaryDirectory(prefix="mutse-benchmark-")
+    os.environ |= {"MUTSE_DATA_DIR": folder.name, "DJANGO_SETTINGS_MODULE": "mutse.settings"}
+    os.environ |= {"DATABASE_URL": "", "REDIS_URL": ""}
+    django.setup()
+    return folder
+
+
 def arguments(description: str | None, **switches: str) -> argparse.Namespace:
-    """Parses the command line, and sets Django up on a data folder of its own."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder described in docs/figures.md")
     for name, meaning in switches.items():
         parser.add_argument(f"--{name}", action="store_true", help=meaning)
     parsed = parser.parse_args()
-    parsed.scratch = tempfile.TemporaryDirectory(prefix="mutse-benchmark-")
-    os.environ |= {
-        "MUTSE_DATA_DIR": parsed.scratch.name,
-        "DJANGO_SETTINGS_MODULE": "mutse.settings",
-    }
-    os.environ |= {"DATABASE_URL": "", "REDIS_URL": ""}
-    django.setup()
+    parsed.scratch = scratch_installation()
     return parsed
 
 
@@ -57,11 +59,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         texts = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
         print(f"| {' | '.join(texts)} |", flush=True)
     print()
-
-
-def memory_mb(pid: int, field: str = "VmRSS") -> float:
-    """Linux only."""
-    status = dict(
-        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-    )
-    return int(status[field].split()[0]) / 1000

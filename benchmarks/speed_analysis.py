@@ -9,11 +9,11 @@ import numpy as np
 
 from alignment.hub import fetch_model
 from alignment.similarity import SCALE, compare
-from benchmarks.common import Line, Rows, memory_mb, timed
+from benchmarks.common import Line, Rows, timed
 from benchmarks.fixtures import by_text, joined
 from evaluations import analysis, workbench
 from evaluations.models import EvaluationSession, Output, System
-from tests.processes import Server, wait_until
+from tests.processes import Server, memory_mb, wait_until
 
 STOCK_MEMORY = (
     "import sys; from sentence_transformers import SentenceTransformer as S;"

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from benchmarks.common import Line, Rows, memory_mb, timed
+from benchmarks.common import Line, Rows, timed
 from benchmarks.fixtures import by_text, import_study, launch_campaign, lead, visitor_for
 from benchmarks.load import Visitor
 from evaluations.models import Analysis, Output, Rating, Study, System
 from tests.factories import analyse_all
-from tests.processes import Server
+from tests.processes import Server, memory_mb
 
 FIRST_BYTES = 1_000
 PAGES = {

@@ -26,6 +26,12 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def memory_mb(pid, field="VmRSS"):
+    """Linux only."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return int(dict(line.split(":", 1) for line in lines)[field].split()[0]) / 1000
+
+
 class Process:
     """A long-running `mutse` command."""
 

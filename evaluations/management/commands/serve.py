@@ -15,7 +15,6 @@ from evaluations.operations.locks import join_the_servers
 from evaluations.operations.startup import check_redis
 
 EVERY_ADDRESS = {"0.0.0.0", "::"}
-MAX_SOCKET_MESSAGE = 64 * 1024
 
 
 class Command(MutseCommand):
@@ -28,9 +27,9 @@ class Command(MutseCommand):
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        from daphne.endpoints import build_endpoint_description_strings
-        from daphne.server import Server, twisted_loop
-        from django.utils.module_loading import import_string
+        from daphne.server import twisted_loop
+
+        from evaluations.operations.serving import serve
 
         _check_address(host, port)
         check_redis()
@@ -45,15 +44,7 @@ class Command(MutseCommand):
             self.stdout.write(greeting)
             self.stdout.flush()
 
-        Server(
-            import_string(settings.ASGI_APPLICATION),
-            build_endpoint_description_strings(host=host, port=port),
-            ready_callable=on_ready,
-            proxy_forwarded_address_header="X-Forwarded-For" if settings.PUBLIC_URL else None,
-            proxy_forwarded_proto_header="X-Forwarded-Proto" if settings.PUBLIC_URL else None,
-            websocket_max_message_size=MAX_SOCKET_MESSAGE,
-            websocket_max_frame_size=MAX_SOCKET_MESSAGE,
-        ).run()
+        serve(host, port, on_ready)
         twisted_loop.run_until_complete(asyncio.wait_for(background.stop(), timeout=10))
         # Everything is stored. A normal exit would wait for models that are loading or writing.
         os._exit(0)
