@@ -7,6 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from typing import Any
 from benchmarks.load import Load, Visitor, flat_out
 
 SCALES = ("meaning", "simplicity", "fluency")
-RATED = {"schema": f"{SCALES[0]}1", "name": "select-one"}
+OUTPUTS = 12
+FIELDS = [f"{scale}{number}" for number in range(1, OUTPUTS + 1) for scale in SCALES]
 JSON = {"Content-Type": "application/json"}
 START_LIMIT_SECONDS = 120
 
@@ -25,6 +27,7 @@ START_LIMIT_SECONDS = 120
 @dataclass(frozen=True)
 class PeerFigures:
     save: Load
+    save_again: Load
     open_next: Load
     start_seconds: float
 
@@ -49,14 +52,8 @@ def write_project(folder: Path, rows: list[dict[str, Any]]) -> list[str]:
         "user_config": {"allow_all_users": True},
         # Potato serves drop-downs faster than its likert, multirate and slider layouts.
         "annotation_schemes": [
-            {
-                "annotation_type": "select",
-                "name": f"{scale}{number}",
-                "description": f"Output {number}: {scale}",
-                "labels": list("12345"),
-            }
-            for number in range(1, max(map(len, texts.values())))
-            for scale in SCALES
+            {"annotation_type": "select", "name": name, "description": name, "labels": [*"12345"]}
+            for name in FIELDS
         ],
     }
     (folder / "items.jsonl").write_text("".join(json.dumps(item) + "\n" for item in items))
@@ -104,7 +101,8 @@ class Rater(Visitor):
         self.texts = texts
         self.position = 0
         self.scores = itertools.cycle("12345")
-        self.score = ""
+        self.scales = itertools.cycle(itertools.product(texts, FIELDS))
+        self.given: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
     def log_in(self) -> None:
         self.request("/register", f"email={self.name}&pass=only-for-the-benchmark")
@@ -116,11 +114,19 @@ class Rater(Visitor):
             raise RuntimeError(f"Potato did not show {self.name} the text {text_id}")
 
     def save(self) -> None:
-        # A click sends every rating on the page, so a page with only one is Potato's best case.
-        self.score = next(self.scores)
+        """The next scale, as MuTSE's raters do."""
+        self._click(*next(self.scales))
+
+    def save_again(self) -> None:
+        """A click sends every rating on the page, so a page with only one is Potato's best case."""
+        self._click(self.texts[0], FIELDS[0])
+
+    def _click(self, text_id: str, field: str) -> None:
+        page = self.given[text_id]
+        page[field] = next(self.scores)
         click = {
-            "instance_id": self.texts[0],
-            "annotations": {"{schema}:{name}".format_map(RATED): self.score},
+            "instance_id": text_id,
+            "annotations": {f"{name}:select-one": score for name, score in page.items()},
             "cleared_schemas": [],
             "span_annotations": [],
             "client_timestamp": datetime.now(UTC).isoformat(),
@@ -142,9 +148,13 @@ class Rater(Visitor):
 
     def check_stored(self, folder: Path) -> None:
         state = json.loads((folder / "ratings" / self.name / "user_state.json").read_bytes())
-        stored = state["instance_id_to_label_to_value"].get(self.texts[0])
-        if stored != [[RATED, self.score]]:
-            raise RuntimeError(f"{self.name} last gave {self.score!r}, but Potato has {stored}")
+        stored = {
+            text_id: {label["schema"]: score for label, score in page}
+            for text_id, page in state["instance_id_to_label_to_value"].items()
+            if page
+        }
+        if stored != self.given:
+            raise RuntimeError(f"{self.name} gave {self.given}, but Potato has {stored}")
 
 
 def measure(python: Path, rows: list[dict[str, Any]], raters: int, seconds: float) -> PeerFigures:
@@ -158,9 +168,10 @@ def measure(python: Path, rows: list[dict[str, Any]], raters: int, seconds: floa
             stack.callback(person.connection.close)
             person.log_in()
             # Potato's first save is slow once only, which is not its speed.
-            person.save()
+            person.save_again()
+        save_again = flat_out([person.save_again for person in people], seconds)
         save = flat_out([person.save for person in people], seconds)
         for person in people:
             person.check_stored(folder)
         open_next = flat_out([person.open_next for person in people], seconds)
-        return PeerFigures(save, open_next, start_seconds)
+        return PeerFigures(save, save_again, open_next, start_seconds)

@@ -73,14 +73,13 @@ def measure(rows: Rows, potato_python: Path) -> Iterator[Line]:
         time.sleep(8)
         save = flat_out([each.save for each in clickers], SECONDS)
         assert campaign.round.ratings.count() == sum(len(each.confirmed) for each in clickers)
-        yield Line(
-            "Ratings saved, 20 raters flat out",
-            save.per_second,
-            peer.save.per_second,
-            "/s",
-            "Potato",
-        )
-        yield Line("The same, p95", save.p95_ms, peer.save.p95_ms, "ms", "Potato")
+        for against, theirs in [
+            ("Potato, the same clicks", peer.save),
+            ("Potato, one rating changed over and over", peer.save_again),
+        ]:
+            what = "Ratings saved, 20 raters flat out"
+            yield Line(what, save.per_second, theirs.per_second, "/s", against)
+            yield Line("The same, p95", save.p95_ms, theirs.p95_ms, "ms", against)
         opening = flat_out([each.open_next for each in clickers], SECONDS)
         yield Line(
             "Opening a text, 20 raters flat out, p95",

@@ -19,7 +19,7 @@ from evaluations.studies.filling import run_missing
 from evaluations.workbench import systems_for
 from tests import chromium
 from tests.factories import finished_session, make_model
-from tests.processes import Server, wait_until
+from tests.processes import Server
 from tests.scripted import ScriptedProvider, says
 
 MODEL_SECONDS = [3, 5, 7.5, 10]
@@ -141,7 +141,8 @@ def study(rows: Rows) -> Iterator[Line]:
             ("replies stored", outputs.unfinished()),
             ("analysed", outputs.filter(needs_analysis=True)),
         ]:
-            wait_until(lambda: time.sleep(0.3) or not left.exists(), 3_600)  # type: ignore[func-returns-value]  # noqa: B023
+            while left.exists():
+                time.sleep(0.3)
             yield Line(
                 f"A 200 × 12 study, all {what}",
                 time.perf_counter() - started,
