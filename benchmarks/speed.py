@@ -17,7 +17,7 @@ def potato_python() -> Path:
     folder = user_cache_path("mutse", False) / POTATO
     if not (folder / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", POTATO], check=True)
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", "-qq", POTATO], check=True)
         (folder / "installed").touch()
     return folder / "bin/python"
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
@@ -16,6 +17,7 @@ from evaluations.exchange.roles import Role
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
+FILLED_LINE = re.compile(r"[^\s,;|].*")
 SOURCE_FILE = re.compile(r"(?<![a-z])(orig(inal)?|src|source|complex|norm(al)?)(?![a-z])", re.I)
 REFERENCE_FILE = re.compile(r"(?<![a-z])(ref(erence)?s?|simp|turk|tgt|dst|gold)(?![a-z])", re.I)
 PARTNER_FILE = re.compile(rf"{REFERENCE_FILE.pattern}|out|sys|pred|hyp|simpl|target", re.I)
@@ -50,8 +52,8 @@ def read_table(files: Sequence[File], *, by_line: bool | None = None) -> Table:
         table = Table(name, list(dict.fromkeys(key for row in rows for key in row.cells)), rows)
     if not table.rows:
         raise BadFile(name, "it has no rows")
-    if len(table.columns) > MAX_COLUMNS or len(table.rows) > MAX_ROWS:
-        raise BadFile(name, f"it has more than {MAX_COLUMNS} columns or {MAX_ROWS:,} rows")
+    _check_columns(name, len(table.columns))
+    _check_rows(name, table.rows)
     return table
 
 
@@ -84,6 +86,21 @@ def parse_json(file: File, text: str, line: int | None = None) -> Any:
     return value
 
 
+def _check_columns(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise BadFile(name, f"it has more than {MAX_COLUMNS} columns")
+
+
+def _check_rows(name: str, rows: Iterable[object]) -> None:
+    if list(islice(rows, MAX_ROWS, MAX_ROWS + 1)):
+        raise BadFile(name, f"it has more than {MAX_ROWS:,} rows or lines")
+
+
+def _check_lines(file: File) -> None:
+    """Before parsing, which takes many times a short line's size in memory."""
+    _check_rows(file.name, FILLED_LINE.finditer(file.text))
+
+
 def _rows(file: File) -> Iterable[Row]:
     if file.suffix in DOCUMENT_SUFFIXES:
         return [Row(file.name, None, {"id": PurePath(file.name).stem, "text": read_document(file)})]
@@ -95,6 +112,7 @@ def _rows(file: File) -> Iterable[Row]:
 
 
 def _csv_rows(file: File) -> Iterator[Row]:
+    _check_lines(file)
     return _named(file, delimited_lines(file))
 
 
@@ -109,8 +127,7 @@ def _named(file: File, lines: list[Line]) -> Iterator[Row]:
     names = [] if header is None else lines[header][1]
     body = lines[0 if header is None else header + 1 :]
     width = len(names) or max(len(cells) for _, cells in body)
-    if width > MAX_COLUMNS:
-        raise BadFile(file.name, f"it has more than {MAX_COLUMNS} columns")
+    _check_columns(file.name, width)
     columns = _distinct([*names, *[""] * (width - len(names))])
     for number, cells in body:
         if len(cells) > width:
@@ -135,14 +152,16 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _json_rows(file: File) -> Iterator[Row]:
     """JSON Lines, an array of objects, or an object around one such array."""
-    lines = [(n, line) for n, line in enumerate(file.text.split("\n"), 1) if line.strip()]
-    is_by_line = False
+    first, _, rest = file.text.strip().partition("\n")
+    is_by_line = not first
     with suppress(ValueError, RecursionError):
-        is_by_line = len(lines) > 1 and isinstance(json.loads(lines[0][1]), dict)
-    if is_by_line or not lines:
-        items = [(number, parse_json(file, line, number)) for number, line in lines]
+        is_by_line |= bool(rest) and isinstance(json.loads(first), dict)
+    if is_by_line:
+        _check_lines(file)
+        lines = enumerate(file.text.split("\n"), 1)
+        items = [(n, parse_json(file, line, n)) for n, line in lines if line.strip()]
     else:
-        items = list(enumerate(_objects(parse_json(file, file.text)), 1))
+        items = list(enumerate(_objects(file), 1))
     spellings: dict[str, str] = {}
     for number, item in items:
         if not isinstance(item, dict):
@@ -151,8 +170,10 @@ def _json_rows(file: File) -> Iterator[Row]:
         yield Row(file.name, number, cells)
 
 
-def _objects(value: Any) -> list[Any]:
+def _objects(file: File) -> list[Any]:
+    value = parse_json(file, file.text)
     if isinstance(value, list):
+        _check_rows(file.name, value)
         return [{"text": each} if isinstance(each, str) else each for each in value]
     inner = (
         [each for each in value.values() if isinstance(each, list)]
@@ -165,6 +186,8 @@ def _objects(value: Any) -> list[Any]:
 
 def _parallel(name: str, files: Sequence[File]) -> Table:
     columns = _distinct([file.name.removesuffix(".txt") for file in files])
+    for file in files:
+        _check_lines(file)
     lines = [file.text.rstrip("\n").split("\n") for file in files]
     for file, own in zip(files, lines, strict=True):
         if len(own) != len(lines[0]):

@@ -70,6 +70,10 @@ def test_a_csv_as_people_save_it_reads_like_a_clean_one(rows, delimiter, encodin
     assert summary(a_csv=as_csv(rows, encoding, delimiter=delimiter)) == EXPECTED
 
 
+def test_the_empty_rows_that_excel_saves_do_not_count_towards_the_limit():
+    assert len(read(a_csv=b"id;source\n1;A text.\n" + b";\n" * 1_048_574)) == 1
+
+
 def test_json_in_every_usual_shape_reads_alike():
     objects = [dict(zip(["ID", "Source", "output"], row, strict=True)) for row in ROWS]
     assert summary(a_jsonl="\r\n\r\n".join(map(json.dumps, objects)).encode()) == EXPECTED
@@ -172,6 +176,9 @@ def sparse_sheet():
         ("a_csv", b"id,system,source,output\n1,x,a,b\n1,x,a,c", "row 3: .* from “x” already"),
         ("a_csv", b"foo,bar\n1,2", "no column is called “source”; it has foo, bar"),
         ("a_csv", b"source\n" + b"a\n" * 10_001, "10,001 texts; the limit is 10,000"),
+        ("a_csv", lambda: b"a\n" * 9_000_000, "more than 1,000,000 rows"),
+        ("a_jsonl", lambda: b"{}\n" * 9_000_000, "more than 1,000,000 rows"),
+        ("a_json", lambda: b"[" + b'"a",' * 1_000_000 + b'"a"]', "more than 1,000,000 rows"),
         ("a_csv", b"", "no rows"),
         ("a_csv", bytes(range(256)), "not text"),
         ("a_jsonl", b'{"source": "a"}\n[1]', "row 2: it is not a JSON object"),
