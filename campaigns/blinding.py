@@ -12,7 +12,7 @@ from evaluations.figures import Badge, badges
 from evaluations.linking import LinkedOutput
 from evaluations.markup import document_html
 from evaluations.models import Analysis, Criterion, Output
-from evaluations.rating import Sheet, sheets_for
+from evaluations.rating import Saved, Sheet, sheets_for
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _blind_output(assignment: Assignment, slot: int, output: Output, sheet: Shee
     note_address = reverse("answer_note", args=[assignment.key, slot])
     base = note_address.removesuffix("note/")  # Reversing each scale's address is slow.
 
-    def field(address: str, answer: Any) -> Field:
+    def field(address: str, answer: Saved | None) -> Field:
         return Field(address, answer.value, answer.revision) if answer else Field(address, None, 0)
 
     return BlindOutput(

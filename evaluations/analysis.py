@@ -1,5 +1,6 @@
 """From a stored reply to its links, flags and figures."""
 
+import gc
 from contextlib import suppress
 from functools import cache
 
@@ -40,6 +41,7 @@ def warm_up() -> None:
     measure(document, output_language(document.text, document.text, "en"))
     review(document.sentences, document.sentences, ("en", "en"), embedder())
     find_obstacles(document, "en", "")
+    gc.freeze()  # Every full collection would walk the word lists, with all requests waiting.
 
 
 def read_output(text: str, language: str) -> Document:

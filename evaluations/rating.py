@@ -25,8 +25,8 @@ class Saved(NamedTuple):
 class Sheet:
     """One rater's answers about one output."""
 
-    ratings: Sequence[tuple[Criterion, Rating | None]]
-    note: Note | None
+    ratings: Sequence[tuple[Criterion, Saved | None]]
+    note: Saved | None
 
     @property
     def overall(self) -> Overall:
@@ -60,8 +60,10 @@ def sheets_for(
     output_ids = list(output_ids)
     criteria = list(Criterion.objects.filter(round=round_id).in_use())
     theirs = {"rater": rater_id, "round": round_id, "output__in": output_ids, "showing": showing}
-    ratings = {(r.output_id, r.criterion_id): r for r in Rating.objects.filter(**theirs)}
-    notes = {note.output_id: note for note in Note.objects.filter(**theirs)}
+    rated = Rating.objects.filter(**theirs).values_list("output", "criterion", *Saved._fields)
+    noted = Note.objects.filter(**theirs).values_list("output", *Saved._fields)
+    ratings = {(output, criterion): Saved(*answer) for output, criterion, *answer in rated}
+    notes = {output: Saved(*answer) for output, *answer in noted}
     return {
         pk: Sheet([(each, ratings.get((pk, each.pk))) for each in criteria], notes.get(pk))
         for pk in output_ids

@@ -118,7 +118,8 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+SESSION_ENGINE = "mutse.logins"
+PASSWORD_BACKEND = "mutse.logins.PasswordBackend"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", PASSWORD_BACKEND]
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)

@@ -1,8 +1,10 @@
 import io
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from evaluations.links import setup_path
 from evaluations.models import User
@@ -33,3 +35,20 @@ def test_a_login_link_works_once(client, administrator):
 def test_a_login_link_for_nobody_names_the_administrators(administrator):
     with pytest.raises(CommandError, match="Administrators: administrator"):
         call_command("login_link", "nobody")
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda: Session.objects.update(expire_date=timezone.now()),
+        lambda: Session.objects.all().delete(),
+        lambda: User.objects.update(is_active=False),
+        lambda: User.objects.update(password="another"),
+        lambda: User.objects.all().delete(),
+    ],
+    ids=["expired", "logged out", "deactivated", "new password", "deleted"],
+)
+def test_a_login_that_has_ended_opens_nothing(own, end):
+    assert own.get("/history/").status_code == 200
+    end()
+    assert own.get("/history/").status_code == 302
