@@ -21,10 +21,12 @@ from evaluations.analysis import (
 from evaluations.generation import claims
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
-from evaluations.models import Study
+from evaluations.models import EvaluationSession, Study
 
 SECONDS_BEFORE_WARM_UP = 0.3
 RECENT_CHARACTERS = 2_000
+
+Drafts = Sequence[tuple[EvaluationSession, str]]
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +46,7 @@ class Analyst(Loop):
             await asyncio.wrap_future(_executor.submit(warm_up))
         await super().run()
 
-    async def read_ahead(self, drafts: Sequence[tuple[str, str]]) -> None:
+    async def read_ahead(self, drafts: Drafts) -> None:
         """Embed the sentences that are whole already, so that a column is linked as it ends."""
         await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
@@ -71,9 +73,13 @@ def _analyse_next(study: Study | None) -> int | None:
     return output.session_id
 
 
-def _embed_whole_sentences(drafts: Sequence[tuple[str, str]]) -> None:
-    for text, language in drafts if embedder().is_loaded else []:
+def _embed_whole_sentences(drafts: Drafts) -> None:
+    if not embedder().is_loaded:
+        return
+    for session in {session for session, _ in drafts}:
+        embedder().embed(session.document.sentences)
+    for session, text in drafts:
         with suppress(TextTooLarge):
-            sentences = parse_output(text[-RECENT_CHARACTERS:], language).sentences
+            sentences = parse_output(text[-RECENT_CHARACTERS:], session.language).sentences
             if whole := sentences[len(text) > RECENT_CHARACTERS : -1]:
                 embedder().embed(whole)

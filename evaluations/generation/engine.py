@@ -14,7 +14,7 @@ from evaluations.generation.hints import publish_drafts
 from evaluations.models import Study
 from evaluations.providers.http import open_client
 
-SECONDS_BETWEEN_READS = 0.3
+SECONDS_BETWEEN_READS = 0.15
 
 
 class Engine:
@@ -62,5 +62,5 @@ class Engine:
         while True:
             await asyncio.sleep(SECONDS_BETWEEN_READS)
             watched = [call for call in self.dispatcher.calls if not call.output.rank]
-            if drafts := [(call.reply.answer, call.output.session.language) for call in watched]:
+            if drafts := [(call.output.session, call.reply.answer) for call in watched]:
                 await self.analyst.read_ahead(drafts)
