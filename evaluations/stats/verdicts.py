@@ -1,9 +1,10 @@
 """Rankings in plain sentences."""
 
+import math
 from collections.abc import Sequence
 
 from evaluations.stats.intervals import Estimate
-from evaluations.stats.ratings import Pair, Ranking
+from evaluations.stats.ratings import SIGNIFICANT, Pair, Ranking
 
 
 def best_first(means: dict[str, Estimate], lower_is_better: bool = False) -> dict[str, Estimate]:
@@ -32,7 +33,16 @@ def verdict(ranking: Ranking, lower_is_better: bool = False) -> str:
         parts.insert(0, f"{leader} cannot be told apart from {_others(tied, leader, 'or')}")
     if won:
         parts.insert(0, f"{leader} is ahead of {_others(won, leader, 'and')}")
-    return "; ".join(parts) + "."
+    return "; ".join(parts) + "." + _too_few_texts(ranking.pairs)
+
+
+def _too_few_texts(pairs: Sequence[Pair]) -> str:
+    """On n texts no permutation test gives a p below 2 / 2ⁿ, and Holm's method multiplies it."""
+    tested = [pair.test.difference.n for pair in pairs if pair.p_holm is not None]
+    needed = int(math.log2(max(len(tested), 1) / SIGNIFICANT)) + 2
+    if max(tested, default=0) >= needed:
+        return ""
+    return f" No gap, however large, can pass the test on fewer than {needed} shared texts."
 
 
 def _ordered(pair: Pair, lower_is_better: bool) -> tuple[str, str]:

@@ -88,6 +88,17 @@ def test_a_planted_difference_is_found():
     assert verdicts.count("A is ahead of B, C and D.") >= 18
 
 
+@pytest.mark.parametrize(("systems", "needed"), [(2, 6), (4, 8), (5, 9)])
+def test_the_verdict_says_when_texts_are_too_few_for_any_gap_to_count(systems, needed):
+    def on(texts):
+        return verdict(ratings_of(np.tile(-np.arange(float(systems)), (1, texts, 1))).ranking())
+
+    assert on(needed - 1).startswith("A cannot be told apart from B")
+    assert on(needed - 1).endswith(f"fewer than {needed} shared texts.")
+    assert on(needed).startswith("A is ahead of B")
+    assert "fewer" not in on(needed)
+
+
 def report(tmp_path, content, *options):
     (path := tmp_path / "ratings.csv").write_text(content)
     call_command("report", path, *options, stdout=(printed := io.StringIO()))
