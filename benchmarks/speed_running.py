@@ -118,7 +118,11 @@ def page_script(rows: Rows) -> Iterator[Line]:
 
 
 def study(rows: Rows) -> Iterator[Line]:
-    texts = [(unseen(text[0]["source"], copy), text) for copy in range(4) for text in by_text(rows)]
+    texts = [
+        (unseen(text[0]["source"].strip(), copy), text)
+        for copy in range(4)
+        for text in by_text(rows)
+    ]
     made = import_study([{"source": source} for source, _ in texts])
     own_rows, serial = dict(texts), count()
 

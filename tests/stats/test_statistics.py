@@ -88,7 +88,7 @@ def test_a_planted_difference_is_found():
     assert verdicts.count("A is ahead of B, C and D.") >= 18
 
 
-@pytest.mark.parametrize(("systems", "needed"), [(2, 6), (4, 8), (5, 9)])
+@pytest.mark.parametrize(("systems", "needed"), [(2, 6), (3, 7), (4, 8)])
 def test_the_verdict_says_when_texts_are_too_few_for_any_gap_to_count(systems, needed):
     def on(texts):
         return verdict(ratings_of(np.tile(-np.arange(float(systems)), (1, texts, 1))).ranking())
