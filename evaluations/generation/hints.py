@@ -39,4 +39,5 @@ async def _send(session_id: int, message: dict[str, Any]) -> None:
     layer = get_channel_layer()
     assert layer, "settings always name a channel layer"
     with suppress(Exception):  # Redis may be restarting. Pages also ask the database.
-        await layer.group_send(session_group(session_id), message)
+        # Shielded: on Python 3.11 redis-py can swallow a cancellation, and a loop would never stop.
+        await asyncio.shield(layer.group_send(session_group(session_id), message))
