@@ -1,11 +1,11 @@
 """Who may see and change what. Views and sockets ask here; what is not theirs is a 404."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -25,7 +25,8 @@ def socket_user(scope: Mapping[str, Any]) -> User:
     # Browsers send cookies with a socket that any page opens, another port's included.
     is_our_page = headers.get(b"origin", "").partition("://")[2] == headers.get(b"host")
     request = HttpRequest()
-    request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+    store = import_module(settings.SESSION_ENGINE).SessionStore
+    request.session = store(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
     user = get_user(request)
     if not (is_our_page and isinstance(user, User)):
         raise Http404
