@@ -3,12 +3,11 @@
 import html
 import itertools
 import json
-import socket
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,10 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.load import Load, Visitor, flat_out
+from tests.processes import free_port
 
 SCALES = ("meaning", "simplicity", "fluency")
-OUTPUTS = 12
-FIELDS = [f"{scale}{number}" for number in range(1, OUTPUTS + 1) for scale in SCALES]
 JSON = {"Content-Type": "application/json"}
 START_LIMIT_SECONDS = 120
 
@@ -32,8 +30,8 @@ class PeerFigures:
     start_seconds: float
 
 
-def write_project(folder: Path, rows: list[dict[str, Any]]) -> list[str]:
-    """Returns the ids of the texts in the order that raters get them."""
+def write_project(folder: Path, rows: list[dict[str, Any]]) -> tuple[list[str], list[str]]:
+    """Returns the ids of the texts in the order that raters get them, and a page's fields."""
     texts: dict[str, list[str]] = {}
     for row in rows:
         shown = texts.setdefault(row["text_id"], [f"Source: {row['source']}"])
@@ -42,6 +40,8 @@ def write_project(folder: Path, rows: list[dict[str, Any]]) -> list[str]:
         {"id": text_id, "text": "<br>".join(html.escape(each, quote=False) for each in shown)}
         for text_id, shown in texts.items()
     ]
+    outputs = range(1, max(map(len, texts.values())))
+    fields = [f"{scale}{number}" for number in outputs for scale in SCALES]
     config = {
         "annotation_task_name": "Baseline",
         "task_dir": ".",
@@ -53,19 +53,18 @@ def write_project(folder: Path, rows: list[dict[str, Any]]) -> list[str]:
         # Potato serves drop-downs faster than its likert, multirate and slider layouts.
         "annotation_schemes": [
             {"annotation_type": "select", "name": name, "description": name, "labels": [*"12345"]}
-            for name in FIELDS
+            for name in fields
         ],
     }
     (folder / "items.jsonl").write_text("".join(json.dumps(item) + "\n" for item in items))
     (folder / "config.yaml").write_text(json.dumps(config))
-    return list(texts)
+    return list(texts), fields
 
 
 @contextmanager
 def serving(python: Path, folder: Path) -> Iterator[tuple[int, float]]:
     """Gives the port, and the seconds from the start of the process to its first page."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     # Not resolve(): a venv's interpreter is a link that leads out of the venv.
     command = [str(python.absolute()), "-m", "potato", "start", "config.yaml"]
     command += ["--host", "127.0.0.1", "--port", str(port)]
@@ -95,13 +94,14 @@ def answers(port: int) -> bool:
 
 
 class Rater(Visitor):
-    def __init__(self, port: int, name: str, texts: list[str]) -> None:
+    def __init__(self, port: int, name: str, texts: list[str], fields: list[str]) -> None:
         super().__init__(port)
         self.name = name
         self.texts = texts
         self.position = 0
         self.scores = itertools.cycle("12345")
-        self.scales = itertools.cycle(itertools.product(texts, FIELDS))
+        self.first_scale = texts[0], fields[0]
+        self.scales = itertools.cycle(itertools.product(texts, fields))
         self.given: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
     def log_in(self) -> None:
@@ -119,7 +119,7 @@ class Rater(Visitor):
 
     def save_again(self) -> None:
         """A click sends every rating on the page, so a page with only one is Potato's best case."""
-        self._click(self.texts[0], FIELDS[0])
+        self._click(*self.first_scale)
 
     def _click(self, text_id: str, field: str) -> None:
         page = self.given[text_id]
@@ -161,17 +161,22 @@ def measure(python: Path, rows: list[dict[str, Any]], raters: int, seconds: floa
     """`python` is the interpreter of a venv that has Potato."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        texts = write_project(folder, rows)
+        texts, fields = write_project(folder, rows)
         port, start_seconds = stack.enter_context(serving(python, folder))
-        people = [Rater(port, f"rater{number}", texts) for number in range(raters)]
+        people = [Rater(port, f"rater{number}", texts, fields) for number in range(raters)]
         for person in people:
             stack.callback(person.connection.close)
             person.log_in()
             # Potato's first save is slow once only, which is not its speed.
             person.save_again()
-        save_again = flat_out([person.save_again for person in people], seconds)
-        save = flat_out([person.save for person in people], seconds)
-        for person in people:
-            person.check_stored(folder)
+
+        def saving(clicks: list[Callable[[], None]]) -> Load:
+            load = flat_out(clicks, seconds)
+            for person in people:
+                person.check_stored(folder)
+            return load
+
+        save_again = saving([person.save_again for person in people])
+        save = saving([person.save for person in people])
         open_next = flat_out([person.open_next for person in people], seconds)
         return PeerFigures(save, save_again, open_next, start_seconds)

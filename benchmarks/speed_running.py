@@ -19,7 +19,7 @@ from evaluations.studies.filling import run_missing
 from evaluations.workbench import systems_for
 from tests import chromium
 from tests.factories import finished_session, make_model
-from tests.processes import Server
+from tests.processes import Server, wait_until
 from tests.scripted import ScriptedProvider, says
 
 MODEL_SECONDS = [3, 5, 7.5, 10]
@@ -145,8 +145,7 @@ def study(rows: Rows) -> Iterator[Line]:
             ("replies stored", outputs.unfinished()),
             ("analysed", outputs.filter(needs_analysis=True)),
         ]:
-            while left.exists():
-                time.sleep(0.3)
+            wait_until(lambda left=left: not left.exists(), 3_600, pause=0.3)
             yield Line(
                 f"A 200 × 12 study, all {what}",
                 time.perf_counter() - started,
