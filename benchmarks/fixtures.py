@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
-from django.test import Client
 
 from benchmarks.common import Rows
 from benchmarks.load import Visitor
@@ -20,6 +19,7 @@ from evaluations.exchange.tables import read_table
 from evaluations.models import Criterion, Study, User
 from evaluations.presets import CRITERION_TEMPLATES, add_criterion_templates
 from evaluations.studies.filling import add_texts
+from tests.visiting import log_in, login_cookie
 
 
 def lead() -> User:
@@ -61,12 +61,6 @@ def launch_campaign(study: Study, raters: int, per_text: int | None = None) -> C
     return campaign
 
 
-def login_cookie(user: User) -> dict[str, str]:
-    client = Client()
-    client.force_login(user)
-    return {settings.SESSION_COOKIE_NAME: client.cookies[settings.SESSION_COOKIE_NAME].value}
-
-
 def visitor_for(user: User, port: int) -> Visitor:
     visitor = Visitor(port)
     visitor.cookies = login_cookie(user)
@@ -80,8 +74,6 @@ def post(visitor: Visitor, path: str, body: str) -> bytes:
 
 def open_page(browser: Any, user: User, url: str) -> Any:
     context = browser.new_context(base_url=url, viewport={"width": 1440, "height": 900})
-    context.add_cookies(
-        [{"name": k, "value": v, "url": url} for k, v in login_cookie(user).items()]
-    )
+    log_in(context, user, url)
     context.set_default_timeout(300_000)
     return context.new_page()

@@ -4,29 +4,22 @@ import io
 import json
 import resource
 import time
-import zipfile
 from collections.abc import Callable, Iterator
 
 import httpx
-from django.conf import settings
 
 from benchmarks.common import print_table, scratch_installation
 from tests.processes import Server, memory_mb
+from tests.visiting import client_for
 
 HEADROOM_MB = 500
 
 Send = Callable[[], httpx.Response]
 
 
-def archive_of(megabytes: int) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", b" " * 10**6 * megabytes)
-    return stream.getvalue()
-
-
 def cases(client: httpx.Client) -> Iterator[tuple[str, Send, str]]:
     """What is sent, and the words that its refusal must hold."""
+    from tests.factories import archive_of
 
     def pasted(text: str) -> Send:
         return lambda: client.post("/run/", data={"text": text})
@@ -48,7 +41,7 @@ def cases(client: httpx.Client) -> Iterator[tuple[str, Send, str]]:
 
 
 def refusals() -> Iterator[list[object]]:
-    from benchmarks.fixtures import lead, login_cookie
+    from benchmarks.fixtures import lead
     from mutse.limits import REQUESTS_AN_ADDRESS
 
     def refused(what: str, send: Send, words: str) -> list[object]:
@@ -57,13 +50,10 @@ def refusals() -> Iterator[list[object]]:
         assert words in reply.text, (what, reply.status_code)
         return [what, f"{time.perf_counter() - started:.2f}"]
 
-    cookies = login_cookie(lead())
     with (
         Server() as server,
-        httpx.Client(base_url=server.url, cookies=cookies, follow_redirects=True) as client,
+        client_for(lead(), server.url, follow_redirects=True) as client,
     ):
-        client.get("/")
-        client.headers["X-CSRFToken"] = client.cookies[settings.CSRF_COOKIE_NAME]
         time.sleep(10)  # while the models load
         cap = round(memory_mb(server.process.pid, "VmData") + HEADROOM_MB) * 10**6
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (cap, cap))

@@ -1,5 +1,7 @@
 import asyncio
+import io
 import json
+import zipfile
 
 from asgiref.sync import async_to_sync
 
@@ -22,6 +24,13 @@ SIMPLE = (
     "Local fishermen built the harbour in 1850. Ten years later there was a big storm. "
     "The storm destroyed the lighthouse. Today tourists buy ice cream on the beach."
 )
+
+
+def archive_of(megabytes):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", b" " * 10**6 * megabytes)
+    return stream.getvalue()
 
 
 def make_model(model_id="alpha", url="http://127.0.0.1:9/v1", **provider_fields):

@@ -1,13 +1,12 @@
 import os
 
 import pytest
-from django.conf import settings
 from django.db import connection
-from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 from tests import chromium
 from tests.processes import Installation
+from tests.visiting import log_in
 
 TIMEOUT = 1000 * int(os.environ.get("MUTSE_TEST_TIMEOUT", "30"))
 expect.set_options(timeout=TIMEOUT)
@@ -47,12 +46,7 @@ def open_page(browser, server):
         options.setdefault("viewport", {"width": 1440, "height": 900})
         contexts.append(browser.new_context(base_url=at.url, **options))
         if user:
-            client = Client()
-            client.force_login(user)
-            name = settings.SESSION_COOKIE_NAME
-            contexts[-1].add_cookies(
-                [{"name": name, "value": client.cookies[name].value, "url": at.url}]
-            )
+            log_in(contexts[-1], user, at.url)
         contexts[-1].set_default_timeout(TIMEOUT)
         page = contexts[-1].new_page()
         page.on("pageerror", problems.append)

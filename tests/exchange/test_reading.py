@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import zipfile
 
 import docx
 import openpyxl
@@ -15,6 +14,7 @@ from evaluations.exchange.documents import read_document
 from evaluations.exchange.files import BadFile, File
 from evaluations.exchange.mapping import guess_roles
 from evaluations.exchange.tables import read_table
+from tests.factories import archive_of
 
 HEADER = ["id", "source", "output"]
 ROWS = [
@@ -149,10 +149,7 @@ def test_a_scanned_pdf_says_that_it_has_no_text():
 
 
 def huge_archive():
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("word/document.xml", b" " * 60_000_000)
-    return stream.getvalue()
+    return archive_of(60)
 
 
 def sparse_sheet():

@@ -1,9 +1,9 @@
 import sys
 
-import httpx
 import pytest
 
 from tests.processes import Server, memory_mb
+from tests.visiting import client_for
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),
@@ -11,14 +11,11 @@ pytestmark = [
 ]
 
 
-def test_oversized_uploads_are_refused_in_little_memory(own, settings, tmp_path):
-    cookies = {name: each.value for name, each in own.cookies.items()}
+def test_oversized_uploads_are_refused_in_little_memory(researcher, tmp_path):
     with (
         Server(MUTSE_EMBEDDING_MODEL=str(tmp_path)) as server,
-        httpx.Client(base_url=server.url, cookies=cookies, timeout=120) as client,
+        client_for(researcher, server.url, timeout=120) as client,
     ):
-        client.get("/studies/new/")
-        client.headers["X-CSRFToken"] = client.cookies[settings.CSRF_COOKIE_NAME]
         before = memory_mb(server.process.pid, "VmHWM")
         many_lines = client.post(
             "/studies/new/", files={"files": ("a.csv", b"text\n" * 12 * 10**6)}
