@@ -104,6 +104,17 @@ def cancel(outputs: OutputQuerySet) -> None:
 
 
 @transaction.atomic
+def delete_sessions(ids: Sequence[int]) -> None:
+    sessions = EvaluationSession.objects.filter(pk__in=ids)
+    outputs = Output.objects.filter(session__in=ids)
+    # Locked first, or a column, analysis or rating stored meanwhile would fail the deletion.
+    for rows in (sessions, outputs):
+        list(rows.select_for_update().order_by("pk").values_list("pk"))
+    cancel(outputs)
+    sessions.delete()
+
+
+@transaction.atomic
 def retry(outputs: OutputQuerySet) -> None:
     """Under the model's present settings, because mending those is how most failures end."""
     for output in outputs.retryable().filter(session__study=None).select_related("system"):

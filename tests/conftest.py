@@ -9,13 +9,27 @@ from tests.scripted import ScriptedProvider
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 hypothesis_settings.load_profile("seeded")
 
+# Servers and workers outlive a test, and may still be writing when it ends. Taking every lock or
+# none, and never waiting with some in hand, cannot deadlock with them.
+SHUT_OUT_WRITERS = """
+    DO $$ BEGIN LOOP
+        BEGIN
+            LOCK TABLE {tables} IN EXCLUSIVE MODE NOWAIT;
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF clock_timestamp() > now() + interval '1 minute' THEN RAISE; END IF;
+            PERFORM pg_sleep(0.01);
+        END;
+    END LOOP; END $$"""
+
 
 @pytest.fixture(scope="session", autouse=True)
 def flush_by_deleting():
     """PostgreSQL's TRUNCATE would deadlock with a server or worker that is reading."""
     if connection.vendor == "postgresql":
         type(connection.ops).sql_flush = lambda self, style, tables, **options: [
-            f'DELETE FROM "{table}"' for table in tables
+            SHUT_OUT_WRITERS.format(tables=", ".join(map(self.quote_name, tables))),
+            *(f"DELETE FROM {self.quote_name(table)}" for table in tables),
         ]
 
 

@@ -104,7 +104,7 @@ def run_missing(study: Study, systems: Sequence[System] = ()) -> None:
 def delete_study(study: Study) -> None:
     workbench.cancel(Output.objects.of_study(study))
     for batch in in_batches(list(study.sessions.values_list("pk", flat=True)), 25):
-        EvaluationSession.objects.filter(pk__in=batch).delete()
+        workbench.delete_sessions(batch)
     study.delete()
 
 

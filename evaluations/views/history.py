@@ -54,7 +54,7 @@ def edit(request: UserRequest, pk: int) -> HttpResponse:
 def delete(request: UserRequest, pk: int) -> HttpResponse:
     session = access.session_to_change(request.user, pk)
     if request.method == "POST":
-        session.delete()
+        workbench.delete_sessions([session.pk])
         background.wake()
         messages.success(request, f"Deleted “{session}”.")
         return redirect(session.study or "history")
