@@ -14,6 +14,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
 from sentencepiece import SentencePieceProcessor
+from transformers.models.bert.modeling_bert import BertAttention, BertSelfAttention
 
 
 class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
@@ -32,6 +33,32 @@ class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
         # The last layer was trained to ignore wording. A third of the way up, it still shows.
         wording = layers[len(layers) // 3].mean(dim=1)
         return self.pooling(features)["sentence_embedding"], wording
+
+
+class AttentionOperator(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(context: Any, tokens: Any, weights: Any, biases: Any, heads: int) -> Any:
+        """Only the shape counts: the export writes the operator below in its place."""
+        return tokens.clone()
+
+    @staticmethod
+    def symbolic(graph: Any, tokens: Any, weights: Any, biases: Any, heads: int) -> Any:
+        node = graph.op("com.microsoft::Attention", tokens, weights, biases, num_heads_i=heads)
+        return node.setType(tokens.type())
+
+
+class FusedAttention(torch.nn.Module):  # type: ignore[misc]
+    """BERT's self-attention as one operator. ONNX Runtime's optimiser does not recognise it."""
+
+    def __init__(self, attention: BertSelfAttention) -> None:
+        super().__init__()
+        parts = attention.query, attention.key, attention.value
+        self.weights = torch.nn.Parameter(torch.cat([part.weight.T for part in parts], dim=1))
+        self.biases = torch.nn.Parameter(torch.cat([part.bias for part in parts]))
+        self.heads = attention.num_attention_heads
+
+    def forward(self, tokens: Any, *unused: Any, **also_unused: Any) -> tuple[Any, None]:
+        return AttentionOperator.apply(tokens, self.weights, self.biases, self.heads), None
 
 
 def save_tokenizer(model: Any, source: Path, folder: Path) -> None:
@@ -55,6 +82,8 @@ def compile_model(source: str, folder: Path) -> None:
     np.save(folder / "words.npy", table.numpy().astype(np.float16))
     save_tokenizer(model, Path(source), folder)
 
+    for block in [each for each in model.modules() if isinstance(each, BertAttention)]:
+        block.self = FusedAttention(block.self)
     exact = folder / "float32.onnx"
     torch.onnx.export(
         FromWordVectors(model).eval(),
@@ -69,7 +98,7 @@ def compile_model(source: str, folder: Path) -> None:
     quantize_dynamic(
         exact,
         folder / "model.onnx",
-        op_types_to_quantize=["MatMul"],
+        op_types_to_quantize=["MatMul", "Attention"],
         weight_type=QuantType.QInt8,
         per_channel=True,
         reduce_range=True,

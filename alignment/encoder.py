@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from alignment.pieces import Windows
 
 BACK_END = "onnxruntime int8"
-_RECIPE = 2  # Raise it when compiling.py would write other files.
+_RECIPE = 3  # Raise it when compiling.py would write other files.
 _MAX_THREADS = 8
 
 Vectors = NDArray[np.float32]
@@ -39,12 +39,19 @@ class Encoder:
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx",
+            options,
+            disabled_optimizers=["SkipLayerNormFusion"],  # Slower than the two steps it joins.
+        )
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "encoder")
 
     def encode(self, sentences: Sequence[str]) -> list[Encoding]:
         """One sentence a call: in a batch, int8 scales would make it depend on its neighbours."""
-        return list(self._threads.map(self._encode_one, sentences))
+        # Longest first, so that the threads finish together.
+        longest_first = sorted(sentences, key=len, reverse=True)
+        jobs = {each: self._threads.submit(self._encode_one, each) for each in longest_first}
+        return [jobs[each].result() for each in sentences]
 
     def _encode_one(self, sentence: str) -> Encoding:
         """A sentence longer than the model's window is the weighted mean of its pieces."""

@@ -24,34 +24,35 @@ class Evidence:
 
     def __init__(self, source: Sequence[str], output: Sequence[str], cosines: Any) -> None:
         self.cosines = cosines
-        self.overlap = Overlap(source, output)
+        self.sizes = range(1, min(MAX_SPAN, len(source)) + 1)
+        self.overlap = Overlap(source, output, self.sizes[-1])
         # Padded, so that ratios between very short sentences stay moderate.
         self.source_lengths = np.array([len(each) + 10 for each in source], np.float32)
         self.output_lengths = np.array([[len(each) + 10] for each in output], np.float32)
         self.length = np.log(self.output_lengths / TYPICAL_LENGTH)
         self.introduces = np.array([[each.endswith(":")] for each in output])
-        self.sizes = range(1, min(MAX_SPAN, len(source)) + 1)
-        self.shared = {size: self.overlap.shared(size) for size in self.sizes}
+        self.shared = self.overlap.shared
         self.closeness = float(self._letter_cosines(1).max(axis=1).mean())
 
     def span_features(self, size: int) -> Features:
         meaning = np.maximum.reduce(_members(self.cosines, size))
         letters = self._letter_cosines(size)
+        letters_root = np.sqrt(letters)
         best_match = (meaning + letters).max(axis=0)
         span_lengths = sum(_members(self.source_lengths, size))
         yield "meaning", meaning
         yield "meaning × length", meaning * self.length
         yield "meaning × closeness", meaning * self.closeness
-        yield "letters × length", np.sqrt(letters) * self.length
-        yield "neighbours mean the same", _beside(meaning)
+        yield "letters × length", letters_root * self.length
+        yield "neighbours mean the same", _before(meaning) + _after(meaning)
         yield "output found in span", np.sqrt(self.shared[size] / self.overlap.output_mass)
         yield "output longer than span", np.maximum(np.log(self.output_lengths / span_lengths), 0)
         yield "span's best match", meaning + letters >= best_match
         yield "span's best score", best_match
-        yield "neighbours match span", _beside(np.sqrt(letters))
-        yield "introduces a match", self.introduces * np.pad(np.sqrt(letters[1:]), [(0, 1), (0, 0)])
+        yield "neighbours match span", _before(letters_root) + _after(letters_root)
+        yield "introduces a match", self.introduces * _after(letters_root)
         if size > 1:
-            mass, shorter = self.overlap.source_mass(1), self.shared[size - 1]
+            mass, shorter = self.overlap.source_mass[1], self.shared[size - 1]
             first = (self.shared[size] - shorter[:, 1:]) / mass[: 1 - size]
             last = (self.shared[size] - shorter[:, :-1]) / mass[size - 1 :]
             yield "merge of two" if size == 2 else "merge of three", 1
@@ -59,7 +60,7 @@ class Evidence:
 
     def _letter_cosines(self, size: int) -> Any:
         return self.shared[size] / np.sqrt(
-            self.overlap.output_mass * self.overlap.source_mass(size)
+            self.overlap.output_mass * self.overlap.source_mass[size]
         )
 
 
@@ -68,14 +69,15 @@ class Reading:
 
     def __init__(self, evidence: Evidence, earlier: Posterior | None = None) -> None:
         self.evidence = evidence
-        links = np.zeros_like(evidence.cosines)
+        links, fresh = np.zeros_like(evidence.cosines), evidence.shared[1]
         self.habits = dict.fromkeys(USUAL_RATES, 0.0)
         if earlier:
             links = np.where(earlier.links > 0.01, earlier.links, 0).astype(np.float32)
+            fresh = np.maximum(fresh - evidence.overlap.lost_to_others(links), 0)
             self.habits = _habits(earlier)
         given = links * evidence.output_lengths
         self.fill = (given.sum(axis=0) - given + evidence.output_lengths) / evidence.source_lengths
-        self.fresh = np.sqrt(evidence.overlap.found_only_here(links))
+        self.fresh = np.sqrt(fresh / evidence.overlap.source_mass[1])
 
     def span_features(self, size: int) -> Features:
         yield from self.evidence.span_features(size)
@@ -103,10 +105,15 @@ def _members(by_source: Any, size: int) -> list[Any]:
     return [by_source[..., offset : offset + spans] for offset in range(size)]
 
 
-def _beside(by_output: Any) -> Any:
-    """The sum of the rows before and after each row."""
-    padded = np.pad(by_output, [(1, 1), (0, 0)])
-    return padded[:-2] + padded[2:]
+def _before(by_output: Any) -> Any:
+    """For each output sentence, the row of the one before it."""
+    rows = np.zeros_like(by_output)
+    rows[1:] = by_output[:-1]
+    return rows
+
+
+def _after(by_output: Any) -> Any:
+    return _before(by_output[::-1])[::-1]
 
 
 def _habits(earlier: Posterior) -> dict[str, float]:

@@ -15,39 +15,30 @@ _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 class Overlap:
     """Results have a row for each output sentence and a column for each source span."""
 
-    def __init__(self, source: Sequence[str], output: Sequence[str]) -> None:
+    def __init__(self, source: Sequence[str], output: Sequence[str], longest_span: int) -> None:
         present, rarity = _ngram_sets([*source, *output])
-        self._weights = rarity**2
-        self._output = present[len(source) :]
-        self._weighted_output = self._output.multiply(self._weights).tocsr()
-        self._spans = {1: present[: len(source)]}
-        self.output_mass = (self._output @ self._weights)[:, None] + _TINY
+        weights = rarity**2
+        self._source, self._output = present[: len(source)], present[len(source) :]
+        self._weighted_output = self._output.T.tocsr()
+        self._weighted_output.data *= weights.repeat(np.diff(self._weighted_output.indptr))
+        spans = {1: self._source}
+        for size in range(2, longest_span + 1):
+            spans[size] = spans[size - 1][:-1].maximum(self._source[size - 1 :])
+        self.output_mass = (self._output @ weights)[:, None] + _TINY
+        self.source_mass = {size: sets @ weights + _TINY for size, sets in spans.items()}
+        self.shared = {size: self._found(sets) for size, sets in spans.items()}
 
-    def source_mass(self, size: int) -> Any:
-        return self._span_sets(size) @ self._weights + _TINY
-
-    def shared(self, size: int) -> Any:
-        return self._found(self._span_sets(size))
-
-    def found_only_here(self, links: Any) -> Any:
-        """The share of a source sentence that this output sentence has and its others lack."""
+    def lost_to_others(self, links: Any) -> Any:
+        """How much of what a pair shares, the source sentence's other links have too."""
         from scipy.sparse import csr_array
 
-        source = self._spans[1]
-        times_taken = (csr_array(links.T) @ self._output).multiply(source)
-        taken_once = times_taken.minimum(1)
-        taken_twice = times_taken.minimum(2) - taken_once
+        taken = (csr_array(links.T) @ self._output).multiply(self._source)
+        once = self._found(taken.minimum(1))
         # A sentence that holds the link is itself one of the takers.
-        lost = (1 - links) * self._found(taken_once) + links * self._found(taken_twice)
-        return np.maximum(self.shared(1) - lost, 0) / self.source_mass(1)
+        return (1 - links) * once + links * (self._found(taken.minimum(2)) - once)
 
     def _found(self, sets: Any) -> Any:
-        return (self._weighted_output @ sets.T).toarray()
-
-    def _span_sets(self, size: int) -> Any:
-        if size not in self._spans:
-            self._spans[size] = (self._span_sets(size - 1)[:-1] + self._spans[1][size - 1 :]).sign()
-        return self._spans[size]
+        return np.ascontiguousarray((sets @ self._weighted_output).toarray().T)
 
 
 def _ngram_sets(sentences: Sequence[str]) -> tuple[Any, Any]:
