@@ -18,6 +18,7 @@ LIKELY = 0.5
 LIKELY_AS_THE_BEST = 0.3
 UNRELATED = 0.42
 SHORT = 42
+SAME_MEANING = 0.8
 
 Weights = Mapping[str, float]
 
@@ -46,7 +47,16 @@ def link_evidence(evidence: Evidence, weights: Weights) -> list[Link]:
     chances = Posterior(build_chain(second_reading(evidence, weights), weights)).links
     is_best = chances == chances.max(axis=1, keepdims=True)
     kept = (chances > LIKELY) | (is_best & (chances > LIKELY_AS_THE_BEST))
-    return [(i, j) for j, i in np.argwhere(kept & ~_has_nothing_in_common(evidence)).tolist()]
+    kept &= ~_has_nothing_in_common(evidence)
+    return [(i, j) for j, i in np.argwhere(kept | _twins_left_over(evidence, kept)).tolist()]
+
+
+def _twins_left_over(evidence: Evidence, kept: Any) -> Any:
+    """However far it has moved, a sentence is not both dropped and added."""
+    cosines = evidence.cosines
+    best = np.maximum(cosines.max(axis=0), cosines.max(axis=1, keepdims=True))
+    is_taken = kept.any(axis=0) | kept.any(axis=1, keepdims=True)
+    return (cosines >= np.maximum(best, SAME_MEANING)) & ~is_taken
 
 
 def _has_nothing_in_common(evidence: Evidence) -> Any:

@@ -57,6 +57,8 @@ class Evidence:
             last = (self.shared[size] - shorter[:, :-1]) / mass[size - 1 :]
             yield "merge of two" if size == 2 else "merge of three", 1
             yield "both ends contribute", np.sqrt(np.maximum(np.minimum(first, last), 0))
+            places = _members(self.overlap.place_in_output, size)
+            yield "merged in order", places[-1] - places[0]
 
     def _letter_cosines(self, size: int) -> Any:
         return self.shared[size] / np.sqrt(
@@ -75,6 +77,7 @@ class Reading:
             links = np.where(earlier.links > 0.01, earlier.links, 0).astype(np.float32)
             fresh = np.maximum(fresh - evidence.overlap.lost_to_others(links), 0)
             self.habits = _habits(earlier)
+        self.links, self.is_first = links, earlier is None
         given = links * evidence.output_lengths
         self.fill = (given.sum(axis=0) - given + evidence.output_lengths) / evidence.source_lengths
         self.fresh = np.sqrt(fresh / evidence.overlap.source_mass[1])
@@ -84,6 +87,23 @@ class Reading:
         yield "span overfilled", np.log(np.maximum(sum(_members(self.fill, size)) / size, 1))
         yield "span found only here", sum(_members(self.fresh, size)) / size
         yield "habit of merging", (size - 1) * self.habits["merge"]
+        if not self.is_first:
+            yield from self._split_features(size)
+
+    def _split_features(self, size: int) -> Features:
+        """The pieces of a split sentence tend to take its words in their order."""
+        place = self.evidence.overlap.place_in_source
+        before, after = _before(self.links), _after(self.links)
+
+        def at_both_ends(entering: Any, leaving: Any) -> Any:
+            return _members(entering, size)[0] + _members(leaving, size)[-1]
+
+        onward = before * (place - _before(place)), after * (_after(place) - place)
+        yield "pieces in order", at_both_ends(*onward)
+        yield "outer pieces reach the ends", at_both_ends((before - 1) * place, (1 - after) * place)
+        room = -before * _before(place), after * _after(place)
+        yield "other pieces leave room", at_both_ends(*room)
+        yield "between two pieces", np.maximum.reduce(_members(before * after, size))
 
     def unlinked_features(self) -> Features:
         yield "unlinked", 1

@@ -10,23 +10,31 @@ SIZES = (3, 4, 5)
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _TINY = 1e-6
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
+# A chance match says little about place: this many rare n-grams are imagined in the middle.
+_IMAGINED_NGRAMS = 2
 
 
 class Overlap:
     """Results have a row for each output sentence and a column for each source span."""
 
     def __init__(self, source: Sequence[str], output: Sequence[str], longest_span: int) -> None:
-        present, rarity = _ngram_sets([*source, *output])
-        weights = rarity**2
-        self._source, self._output = present[: len(source)], present[len(source) :]
-        self._weighted_output = self._output.T.tocsr()
-        self._weighted_output.data *= weights.repeat(np.diff(self._weighted_output.indptr))
+        present, places = _ngrams([*source, *output])
+        cut, holders = len(source), np.bincount(present.indices).astype(np.float32)
+        weights = np.log((present.shape[0] + 1) / holders) ** 2
+        self._source, self._output = present[:cut], present[cut:]
+        self._weighted_output = _as_weighted_columns(self._output, weights)
         spans = {1: self._source}
         for size in range(2, longest_span + 1):
             spans[size] = spans[size - 1][:-1].maximum(self._source[size - 1 :])
         self.output_mass = (self._output @ weights)[:, None] + _TINY
         self.source_mass = {size: sets @ weights + _TINY for size, sets in spans.items()}
         self.shared = {size: self._found(sets) for size, sets in spans.items()}
+
+        # Where in each sentence of a pair the shared letters lie: −½ is its start, ½ its end.
+        mass = self.shared[1] + _IMAGINED_NGRAMS * weights.max(initial=_TINY)
+        weighted_source = _as_weighted_columns(self._source, weights)
+        self.place_in_source = self._found(places[:cut]) / mass
+        self.place_in_output = (places[cut:] @ weighted_source).toarray() / mass
 
     def lost_to_others(self, links: Any) -> Any:
         """How much of what a pair shares, the source sentence's other links have too."""
@@ -41,22 +49,32 @@ class Overlap:
         return np.ascontiguousarray((sets @ self._weighted_output).toarray().T)
 
 
-def _ngram_sets(sentences: Sequence[str]) -> tuple[Any, Any]:
-    """A sparse 0/1 matrix with a row for each sentence, and each column's weight."""
+def _as_weighted_columns(sets: Any, weights: Any) -> Any:
+    columns = sets.T.tocsr()
+    columns.data *= weights.repeat(np.diff(columns.indptr))
+    return columns
+
+
+def _ngrams(sentences: Sequence[str]) -> tuple[Any, Any]:
+    """Sparse, by sentence and n-gram: 1 where it occurs, and its mean place in the sentence."""
     from scipy.sparse import csr_array
 
     padded = [f" {_NOT_A_LETTER.sub(' ', each.casefold()).strip()} " for each in sentences]
     letters = np.frombuffer("".join(padded).encode("utf-32-le"), "<u4").astype(np.uint64)
-    owners = np.repeat(np.arange(len(padded)), [len(each) for each in padded])
-    hashes, rows, keys = letters, [], []
+    lengths = np.array([len(each) for each in padded])
+    owners = np.repeat(np.arange(len(padded)), lengths)
+    hashes, found = letters, []
     for size in range(2, max(SIZES) + 1):
         hashes = hashes[:-1] * _HASH_BASE + letters[size - 1 :]
         if size in SIZES:
-            inside = owners[: len(hashes)] == owners[size - 1 :]
-            rows.append(owners[: len(hashes)][inside])
-            keys.append(hashes[inside])
-    distinct, columns = np.unique(np.concatenate(keys), return_inverse=True)
-    cells = (np.ones(len(columns), np.float32), (np.concatenate(rows), columns))
-    present = csr_array(cells, shape=(len(padded), len(distinct))).sign()
-    rarity = np.log((len(padded) + 1) / present.sum(axis=0))
-    return present, rarity.astype(np.float32)
+            starts = np.flatnonzero(owners[: len(hashes)] == owners[size - 1 :])
+            found.append((hashes[starts], owners[starts], starts + size / 2))
+    keys, rows, middles = map(np.concatenate, zip(*found, strict=True))
+    distinct, columns = np.unique(keys, return_inverse=True)
+    offsets = (middles - lengths.cumsum()[rows]) / lengths[rows] + 0.5
+    counts, places = (
+        csr_array((values, (rows, columns)), (len(padded), len(distinct)), np.float32)
+        for values in (np.ones(len(keys)), offsets)
+    )
+    places.data /= counts.data
+    return counts.sign(), places
