@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import spearmanr
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression
 
 from alignment.document import Document
 from alignment.embedding import Embedder
@@ -19,12 +19,12 @@ from alignment.words import find_words
 from benchmarks.common import arguments, print_table, read_lines
 from evaluations.metrics.level import estimate
 from evaluations.metrics.level.features import mean_vector, surface_features
-from evaluations.metrics.level.scale import level_name, level_number
+from evaluations.metrics.level.scale import CEFR_LEVELS, level_name, level_number
 from evaluations.metrics.readability import count, readability
 
 EXCERPT_WORDS = 90  # An excerpt ends with the sentence that passes this.
 FOLDS = 5
-PENALTY = 20
+PENALTY = 33
 EMBEDDING_SPREAD = 8  # of all its dimensions together; each surface feature has 1
 
 
@@ -66,23 +66,27 @@ def fit(excerpts: Sequence[Excerpt], embedder: Embedder) -> dict[str, Any]:
     )
     shrinking = EMBEDDING_SPREAD / np.linalg.norm(vectors.std(axis=0))
     scales = np.r_[1 / surface.std(axis=0), np.full(vectors.shape[1], shrinking)]
-    features = np.c_[surface, vectors]
-    levels, is_surface = [e.level for e in excerpts], np.arange(len(scales)) < surface.shape[1]
-    # Alone, the full model leans on genre, and tells two versions of one text apart less well.
-    fits = [
-        Ridge(PENALTY).fit(features * used, levels, np.sqrt(weights) / 2).coef_ * used
-        for used in [scales, scales * is_surface]
+    features, levels = np.c_[surface, vectors], np.array([each.level for each in excerpts])
+    centre = features.mean(axis=0)
+    boundaries = [
+        LogisticRegression(C=1 / PENALTY, max_iter=500).fit(
+            (features - centre) * scales, levels > level, np.sqrt(weights)
+        )
+        for level in range(1, len(CEFR_LEVELS))
     ]
-    coefficients = np.array(fits).mean(axis=0).round(3)
-    # A regression shrinks towards the middle, so levels are cut where each gets its true share.
-    shares = [0.01, *(np.arange(1, 6) / 6), 0.99]
-    knots = np.quantile(features @ coefficients, shares, weights=weights, method="inverted_cdf")
-    return {
+    slopes = np.array([each.coef_[0] * scales for each in boundaries]).round(3)
+    intercepts = np.array([each.intercept_[0] for each in boundaries]) - slopes @ centre
+    fitted = {
         "embedding_model": Path(embedder.name).name,
-        "knots": np.round(knots, 3).tolist(),
-        "surface": dict(zip(excerpts[0].surface, coefficients.tolist(), strict=False)),
-        "embedding": coefficients[surface.shape[1] :].tolist(),
+        "intercepts": intercepts.round(3).tolist(),
+        "surface": dict(zip(excerpts[0].surface, slopes.T.tolist(), strict=False)),
+        "embedding": slopes[:, surface.shape[1] :].tolist(),
     }
+    # An expectation shrinks towards the middle. Cutting it where each level gets its true share
+    # undoes that, but makes more misses of two levels, so the cuts go half of the way.
+    expected = [estimate.expected_level(each.surface, each.vector, fitted) for each in excerpts]
+    by_share = np.quantile(expected, np.arange(7) / 6, weights=weights, method="inverted_cdf")
+    return fitted | {"knots": ((by_share + estimate.KNOT_SCORES) / 2).round(3).tolist()}
 
 
 def cross_validate(
@@ -150,7 +154,9 @@ def main() -> None:
         wholes += measured([sentences], index, level, embedder())
     if options.fit:
         text = json.dumps(fit(excerpts, embedder()), indent=2)
-        estimate.PARAMETERS_FILE.write_text(re.sub(r"(?<=\d,)\n +(?=[-\d])", " ", text) + "\n")
+        estimate.PARAMETERS_FILE.write_text(
+            re.sub(r"\n +(?=-?\d)|(?<=\d)\n +(?=])", " ", text) + "\n"
+        )
     rows = cross_validate(excerpts, wholes, embedder()) + outside_checks(options.data, embedder())
     print_table(["Measure", "Result"], rows)
 

@@ -1,4 +1,4 @@
-"""An estimated CEFR level for English: a ridge regression, fitted by benchmarks/levels.py."""
+"""An estimated CEFR level for English: an ordinal regression, fitted by benchmarks/levels.py."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from evaluations.metrics.readability import Metrics
 
 PARAMETERS_FILE = Path(__file__).with_name("parameters.json")
 FEWEST_WORDS = 30
-# The scores at the ends of the scale and between its levels; `knots` are the raw values there.
+# The scores at the ends of the scale and between its levels; `knots` are the expected levels there.
 KNOT_SCORES = [1, 1.5, 2.5, 3.5, 4.5, 5.5, 6]
 
 
@@ -47,8 +47,19 @@ def is_above_target(metrics: Metrics) -> bool:
 def level_score(
     surface: Mapping[str, float], vector: Sequence[float], fitted: Mapping[str, Any]
 ) -> float:
-    raw = sum(weight * surface[name] for name, weight in fitted["surface"].items())
-    return float(np.interp(raw + np.dot(vector, fitted["embedding"]), fitted["knots"], KNOT_SCORES))
+    return float(np.interp(expected_level(surface, vector, fitted), fitted["knots"], KNOT_SCORES))
+
+
+def expected_level(
+    surface: Mapping[str, float], vector: Sequence[float], fitted: Mapping[str, Any]
+) -> float:
+    """A1, and one more for each boundary between levels by the chance that the text is past it."""
+    log_odds = (
+        np.dot([surface[name] for name in fitted["surface"]], list(fitted["surface"].values()))
+        + np.dot(fitted["embedding"], vector)
+        + fitted["intercepts"]
+    )
+    return float(1 + np.exp(-np.logaddexp(0, -log_odds)).sum())
 
 
 @cache
