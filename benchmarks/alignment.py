@@ -4,8 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from alignment.auto import WEIGHTS_FILE, fitted_weights, link_auto, link_evidence
 from alignment.embedding import Embedder
+from alignment.encoder import Vectors
+from alignment.hub import fetch_model
 from alignment.linearity import Link, link_by_linearity
 from alignment.similarity import compare
 from benchmarks.aligned_texts import Aligned, link_f1, made_sets, public_sets
@@ -14,6 +18,25 @@ from benchmarks.common import arguments, print_table, timed
 
 FOLDS = 4
 LONG = 1_000
+
+
+class StockEmbedder(Embedder):
+    def __init__(self, name: str) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        super().__init__(name)
+        self.model = SentenceTransformer(fetch_model(name, print), device="cpu")
+
+    def embed(self, sentences: Sequence[str]) -> Vectors:
+        return np.asarray(self.model.encode(list(sentences), normalize_embeddings=True))
+
+
+def by_linearity(pairs: Sequence[Aligned]) -> list[tuple[Aligned, list[Link]]]:
+    return [(pair, link_by_linearity(pair.similarity)) for pair in pairs]
+
+
+def by_auto(pairs: Sequence[Aligned]) -> list[tuple[Aligned, list[Link]]]:
+    return [(pair, link_auto(pair.source, pair.output, pair.similarity)) for pair in pairs]
 
 
 def cross_validated(pairs: Sequence[Aligned]) -> Iterator[tuple[Aligned, list[Link]]]:
@@ -39,6 +62,7 @@ def main() -> None:
         fit="first fit the weights on all the data, and write alignment/weights.json",
         folds="also cross-validate by document, which takes some minutes",
         lexical="also measure auto without the embedding model",
+        float32="also measure both methods on the stock model's vectors",
     )
     from evaluations.analysis import embedder
 
@@ -48,16 +72,16 @@ def main() -> None:
         weights = fit(pairs, list(fitted_weights()))
         WEIGHTS_FILE.write_text(json.dumps(weights, indent=2, ensure_ascii=False) + "\n", "utf-8")
         fitted_weights.cache_clear()
-    columns = {
-        "linearity": [(p, link_by_linearity(p.similarity)) for p in pairs],
-        "auto": [(p, link_auto(p.source, p.output, p.similarity)) for p in pairs],
-    }
+    columns = {"linearity": by_linearity(pairs), "auto": by_auto(pairs)}
     if options.folds:
         columns["auto, cross-validated"] = list(cross_validated(pairs))
     if options.lexical:
         no_model = Embedder(options.scratch.name)
-        plain = [replace(pair, embedder=no_model) for pair in pairs]
-        columns["auto, lexical"] = [(p, link_auto(p.source, p.output, p.similarity)) for p in plain]
+        columns["auto, lexical"] = by_auto([replace(pair, embedder=no_model) for pair in pairs])
+    if options.float32:
+        stock = StockEmbedder(embedder().name)
+        exact = [replace(pair, embedder=stock) for pair in pairs]
+        columns |= {"linearity, float32": by_linearity(exact), "auto, float32": by_auto(exact)}
     rows = [
         [
             group,
