@@ -14,7 +14,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
 from sentencepiece import SentencePieceProcessor
-from transformers.models.bert.modeling_bert import BertAttention, BertSelfAttention
+from transformers.models.bert.modeling_bert import BertLayer, BertSelfAttention
 
 
 class FromWordVectors(torch.nn.Module):  # type: ignore[misc]
@@ -61,6 +61,18 @@ class FusedAttention(torch.nn.Module):  # type: ignore[misc]
         return AttentionOperator.apply(tokens, self.weights, self.biases, self.heads), None
 
 
+class ScaledByToken(torch.nn.Module):  # type: ignore[misc]
+    """A few tokens have huge activations, and would set one coarse int8 step for them all."""
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self.linear = linear
+
+    def forward(self, tokens: Any) -> Any:
+        peaks = tokens.amax(dim=-1, keepdim=True).clamp(min=1)
+        return (tokens * peaks.reciprocal()) @ self.linear.weight.T * peaks + self.linear.bias
+
+
 def save_tokenizer(model: Any, source: Path, folder: Path) -> None:
     tokenizer = model.tokenizer.backend_tokenizer
     tokenizer.no_padding()
@@ -82,8 +94,9 @@ def compile_model(source: str, folder: Path) -> None:
     np.save(folder / "words.npy", table.numpy().astype(np.float16))
     save_tokenizer(model, Path(source), folder)
 
-    for block in [each for each in model.modules() if isinstance(each, BertAttention)]:
-        block.self = FusedAttention(block.self)
+    for layer in [each for each in model.modules() if isinstance(each, BertLayer)]:
+        layer.attention.self = FusedAttention(layer.attention.self)
+        layer.output.dense = ScaledByToken(layer.output.dense)
     exact = folder / "float32.onnx"
     torch.onnx.export(
         FromWordVectors(model).eval(),

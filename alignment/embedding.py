@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 
 import numpy as np
 from cachetools import LRUCache
@@ -28,16 +29,22 @@ class Embedder:
         self.activity = ""
         self._encoder: Encoder | None = None
         self._next_load = 0.0
-        self._encodings: LRUCache[str, Encoding] = LRUCache(maxsize=20_000)
+        self._encodings: LRUCache[str, Future[Encoding]] = LRUCache(maxsize=20_000)
         self._lock = threading.Lock()
 
     def embed(self, sentences: Sequence[str]) -> Vectors:
         """One unit-length row for each sentence."""
-        return np.stack([each.meaning for each in self._encode(sentences)])
+        return np.stack([job.result().meaning for job in self.begin(sentences)])
 
     def wording(self, sentences: Sequence[str]) -> Vectors:
         """A row for each sentence that tells how it is put, more than what it says."""
-        return np.stack([each.wording for each in self._encode(sentences)])
+        return np.stack([job.result().wording for job in self.begin(sentences)])
+
+    def begin(self, sentences: Sequence[str]) -> list[Future[Encoding]]:
+        """Longest first, so that the threads finish together."""
+        with self._lock:
+            jobs = {each: self._job(each) for each in sorted(sentences, key=len, reverse=True)}
+        return [jobs[each] for each in sentences]
 
     @property
     def is_loaded(self) -> bool:
@@ -49,15 +56,11 @@ class Embedder:
     def allow_reload(self) -> None:
         self._next_load = 0.0
 
-    def _encode(self, sentences: Sequence[str]) -> list[Encoding]:
-        with self._lock:
-            known = {text: self._encodings[text] for text in sentences if text in self._encodings}
-            unseen = [text for text in dict.fromkeys(sentences) if text not in known]
-            if unseen:
-                fresh = dict(zip(unseen, self._load().encode(unseen), strict=True))
-                self._encodings.update(fresh)
-                known |= fresh
-            return [known[text] for text in sentences]
+    def _job(self, sentence: str) -> Future[Encoding]:
+        job = self._encodings.get(sentence)
+        if job is None or (job.done() and job.exception()):
+            job = self._encodings[sentence] = self._load().begin(sentence)
+        return job
 
     def _load(self) -> Encoder:
         if self._encoder is None and time.monotonic() >= self._next_load:

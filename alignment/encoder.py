@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from alignment.pieces import Windows
 
 BACK_END = "onnxruntime int8"
-_RECIPE = 3  # Raise it when compiling.py would write other files.
+_RECIPE = 4  # Raise it when compiling.py would write other files.
 _MAX_THREADS = 8
 
 Vectors = NDArray[np.float32]
@@ -46,14 +46,11 @@ class Encoder:
         )
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "encoder")
 
-    def encode(self, sentences: Sequence[str]) -> list[Encoding]:
+    def begin(self, sentence: str) -> Future[Encoding]:
         """One sentence a call: in a batch, int8 scales would make it depend on its neighbours."""
-        # Longest first, so that the threads finish together.
-        longest_first = sorted(sentences, key=len, reverse=True)
-        jobs = {each: self._threads.submit(self._encode_one, each) for each in longest_first}
-        return [jobs[each].result() for each in sentences]
+        return self._threads.submit(self._encode, sentence)
 
-    def _encode_one(self, sentence: str) -> Encoding:
+    def _encode(self, sentence: str) -> Encoding:
         """A sentence longer than the model's window is the weighted mean of its pieces."""
         windows = self._windows.of(sentence)
         lengths = np.array([len(ids) for ids in windows], np.float32)

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from alignment.similarity import SCALE, compare
 from benchmarks.common import Line, Rows, timed
 from benchmarks.fixtures import by_text, joined
 from evaluations import analysis, workbench
+from evaluations.generation.analyst import LANES
 from evaluations.models import EvaluationSession, Output, System
 from tests.processes import Server, memory_mb, wait_until
 
@@ -70,11 +72,14 @@ def _timings(stock: Any, columns: Columns) -> tuple[float, float, float, float]:
     published = timed(
         lambda: exact.extend(stock.similarity(*map(stock.encode, p)).numpy() for p in pairs)
     )
-    embedder.forget()
-    matrices = timed(lambda: fast.extend(compare(*pair, embedder).matrix / SCALE for pair in pairs))
-    embedder.forget()
-    everything = timed(lambda: [analysis.analyse(output, session) for session, output in columns])
-    errors = np.concatenate([np.abs(a - b).ravel() for a, b in zip(exact, fast, strict=True)])
+    with ThreadPoolExecutor(LANES) as lanes:
+        embedder.forget()
+        matrices = timed(lambda: fast.extend(lanes.map(lambda p: compare(*p, embedder), pairs)))
+        embedder.forget()
+        everything = timed(lambda: [*lanes.map(lambda c: analysis.analyse(c[1], c[0]), columns)])
+    errors = np.concatenate(
+        [np.abs(a - b.matrix / SCALE).ravel() for a, b in zip(exact, fast, strict=True)]
+    )
     return published, matrices, everything, float(errors.mean())
 
 

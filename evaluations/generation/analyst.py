@@ -1,4 +1,4 @@
-"""Analyses stored replies one at a time, off the event loop."""
+"""Analyses stored replies, off the event loop."""
 
 import asyncio
 import logging
@@ -25,13 +25,14 @@ from evaluations.models import EvaluationSession, Study
 
 SECONDS_BEFORE_WARM_UP = 0.3
 RECENT_CHARACTERS = 2_000
+LANES = 2  # While one output is linked, which takes one core, the next is embedded.
 
 Drafts = Sequence[tuple[EvaluationSession, str]]
 
 logger = logging.getLogger(__name__)
 
-# A thread of its own: the default one for database work also authenticates sockets.
-_executor = ThreadPoolExecutor(1, "analysis")
+# Threads of its own: the default one for database work also authenticates sockets.
+_executor = ThreadPoolExecutor(LANES, "analysis")
 
 
 class Analyst(Loop):
@@ -51,6 +52,11 @@ class Analyst(Loop):
         await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
     async def step(self) -> None:
+        lanes = (self._work_off_the_queue() for _ in range(LANES))
+        for failure in filter(None, await asyncio.gather(*lanes, return_exceptions=True)):
+            raise failure
+
+    async def _work_off_the_queue(self) -> None:
         analyse_next = database_sync_to_async(
             _analyse_next, thread_sensitive=False, executor=_executor
         )

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alignment import overlap
 from alignment.auto import link_auto
 from alignment.chain import MAX_SPAN, MOVES, REACH, Chain, Posterior
 from alignment.embedding import Embedder
@@ -42,6 +43,28 @@ def test_moved_sentences_are_found(embedder):
     assert link(SOURCE, [SOURCE[i] for i in order], embedder) == [
         (i, j) for j, i in enumerate(order)
     ]
+
+
+def test_shared_letters_are_placed_in_both_sentences():
+    found = overlap.Overlap(SOURCE, OUTPUT, 1)
+    assert found.place_in_source[0, 0] < -0.1 < 0.1 < found.place_in_source[1, 0]
+    assert found.place_in_output[2, 1] < -0.1 < 0.1 < found.place_in_output[2, 2]
+
+
+@settings(max_examples=40)
+@given(source=SENTENCES.filter(len), output=SENTENCES.filter(len))
+def test_sparse_arrays_give_what_dense_ones_do(source, output):
+    links = np.random.default_rng(0).random((len(output), len(source)), np.float32)
+
+    def results():
+        found = overlap.Overlap(source, output, len(source))
+        places = [found.place_in_source, found.place_in_output]
+        return np.hstack([*found.shared.values(), *places, found.lost_to_others(links)])
+
+    dense = results()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(overlap, "DENSE_CELLS", -1)
+        assert results() == pytest.approx(dense, rel=1e-3, abs=1e-3)
 
 
 def test_a_translation_into_another_script_aligns(embedder):

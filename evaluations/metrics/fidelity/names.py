@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 
 from alignment.lexicon import keeps_its_capital, zipf
 from alignment.words import WORD, find_words, fold
@@ -37,8 +38,7 @@ _NOT_NAMES = frozenset(
 def name_flags(rewrite: Rewrite) -> Iterator[Flag]:
     if rewrite.is_translation or rewrite.output_language not in COVERED:
         return
-    words = [part for word in find_words(rewrite.source_text) for part in _parts(word)]
-    source = _Source(words, rewrite.source_text)
+    source = _source(rewrite.source_text)
     for j in rewrite.checked:
         for name in _names(rewrite.output[j], rewrite.output_language):
             if missing := source.lacks(name):
@@ -46,8 +46,10 @@ def name_flags(rewrite: Rewrite) -> Iterator[Flag]:
 
 
 class _Source:
-    def __init__(self, words: list[str], text: str) -> None:
-        capitalised = [word for word in find_words(text) if word[0].isupper()]
+    def __init__(self, text: str) -> None:
+        written = find_words(text)
+        words = [part for word in written for part in _parts(word)]
+        capitalised = [word for word in written if word[0].isupper()]
         self.names = {part for word in capitalised for part in _parts(word)}
         countries = [names for names in _SAME_COUNTRY if (names - {"united"}) & self.names]
         self.words = {*words, *_NOT_NAMES}.union(*countries)
@@ -69,6 +71,9 @@ class _Source:
             return any(head.removesuffix("s") in initials for initials in self.initials)
         is_derived = not self.stems.isdisjoint({head[:SAME_STEM], head[: SAME_STEM + 2]})
         return is_derived or bool(get_close_matches(head, self.names, 1, SIMILAR_SPELLING))
+
+
+_source = lru_cache(maxsize=8)(_Source)  # Every column of a text has the same one.
 
 
 def _initials(words: list[str]) -> str:

@@ -6,6 +6,7 @@ denies to stand on the other side, with nothing negative about it.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from alignment import lexicon
 from alignment.words import find_words, fold
@@ -79,8 +80,7 @@ def negation_flags(rewrite: Rewrite) -> Iterator[Flag]:
 def _denied(sentence: str, other: str, others_side: Sequence[str], language: str) -> str:
     """The word that this sentence denies and the other plainly says, if there is one."""
     denies, is_negative = _VOCABULARY[language]
-    words = _words(_NOT_A_DENIAL.sub("", sentence))
-    denials = [place for place, word in enumerate(words) if re.fullmatch(denies, word)]
+    words, denials = _with_denials(sentence, language)
     if not denials or sentence.endswith("?"):
         return ""
     # A quiet negative that the denying clause has too explains no difference between them.
@@ -103,6 +103,13 @@ def _denied(sentence: str, other: str, others_side: Sequence[str], language: str
             if lemma in said and mine.count(lemma) == 1 and _goes_on_alike(lemma, mine, said):
                 return word
     return ""
+
+
+@lru_cache(maxsize=2_000)  # A source sentence comes again with every link of every column.
+def _with_denials(sentence: str, language: str) -> tuple[list[str], list[int]]:
+    words = _words(_NOT_A_DENIAL.sub("", sentence))
+    denies = re.compile(_VOCABULARY[language][0])
+    return words, [place for place, word in enumerate(words) if denies.fullmatch(word)]
 
 
 def _goes_on_alike(lemma: str, mine: list[str], theirs: list[str]) -> bool:
