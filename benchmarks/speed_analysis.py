@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,9 @@ def _columns(texts: list[tuple[str, list[str]]]) -> Columns:
 
 
 def _timings(stock: Any, columns: Columns) -> tuple[float, float, float, float]:
-    pairs = [(session.document.sentences, output.document.sentences) for session, output in columns]
+    sessions, outputs = zip(*columns, strict=True)
+    texts = [[each.document.sentences for each in side] for side in (sessions, outputs)]
+    pairs = list(zip(*texts, strict=True))
     exact: list[Any] = []
     fast: list[Any] = []
     embedder = analysis.embedder()
@@ -74,9 +77,9 @@ def _timings(stock: Any, columns: Columns) -> tuple[float, float, float, float]:
     )
     with ThreadPoolExecutor(LANES) as lanes:
         embedder.forget()
-        matrices = timed(lambda: fast.extend(lanes.map(lambda p: compare(*p, embedder), pairs)))
+        matrices = timed(lambda: fast.extend(lanes.map(compare, *texts, repeat(embedder))))
         embedder.forget()
-        everything = timed(lambda: [*lanes.map(lambda c: analysis.analyse(c[1], c[0]), columns)])
+        everything = timed(lambda: list(lanes.map(analysis.analyse, outputs, sessions)))
     errors = np.concatenate(
         [np.abs(a - b.matrix / SCALE).ravel() for a, b in zip(exact, fast, strict=True)]
     )

@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import Count
 from django.utils import timezone
 
+from evaluations import activity
 from evaluations.metrics.overall import Overall, overall_score
 from evaluations.models import Criterion, Note, Rating, Round
 from evaluations.models.outputs import OutputQuerySet
@@ -38,6 +39,7 @@ def save_answer(model: type[Answer], value: Any, revision: int, **key: int) -> S
 
     In SQL, because the ORM has no conditional upsert, and one statement needs no lock.
     """
+    activity.note_rating()
     table, now = model._meta.db_table, connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(

@@ -10,6 +10,7 @@ from channels.db import database_sync_to_async
 
 from alignment.document import TextTooLarge
 from alignment.parsing import parse_output
+from evaluations.activity import is_anyone_rating
 from evaluations.analysis import (
     analyse,
     embedder,
@@ -52,15 +53,18 @@ class Analyst(Loop):
         await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
     async def step(self) -> None:
-        lanes = (self._work_off_the_queue() for _ in range(LANES))
+        lanes = (self._work_off_the_queue(gives_way=lane > 0) for lane in range(LANES))
         for failure in filter(None, await asyncio.gather(*lanes, return_exceptions=True)):
             raise failure
 
-    async def _work_off_the_queue(self) -> None:
+    async def _work_off_the_queue(self, gives_way: bool) -> None:
+        """With every lane at work no core is ever free, and a rating takes twice as long."""
         analyse_next = database_sync_to_async(
             _analyse_next, thread_sensitive=False, executor=_executor
         )
-        while session_id := await analyse_next(self.study):
+        while not (gives_way and is_anyone_rating()):
+            if not (session_id := await analyse_next(self.study)):
+                return
             await hint_changed([session_id])
 
 

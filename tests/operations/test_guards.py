@@ -59,6 +59,13 @@ def test_cancelling_gives_back_calls_that_were_never_made(own):
     assert [own.post(reverse("adapt"), form).status_code for _ in range(2)] == [302, 200]
 
 
+def test_deleting_a_session_gives_them_back_too(own, researcher):
+    session = start_session(researcher, [make_model()])
+    assert budget.calls_used(researcher) == 1
+    own.post(reverse("delete_session", args=[session.pk]))
+    assert budget.calls_used(researcher) == 0
+
+
 def test_a_refund_is_what_was_charged_and_lapses_with_it(researcher):
     Prompt.objects.update(refine_rounds=3)
     old = start_session(researcher, [make_model()])

@@ -1,4 +1,4 @@
-"""What the level is estimated from. Each is a mean or a share, so that length does not count."""
+"""What the level is estimated from. None is a count, so that length does not matter."""
 
 import math
 import re
