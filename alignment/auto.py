@@ -48,15 +48,17 @@ def link_evidence(evidence: Evidence, weights: Weights) -> list[Link]:
     is_best = chances == chances.max(axis=1, keepdims=True)
     kept = (chances > LIKELY) | (is_best & (chances > LIKELY_AS_THE_BEST))
     kept &= ~_has_nothing_in_common(evidence)
-    return [(i, j) for j, i in np.argwhere(kept | _twins_left_over(evidence, kept)).tolist()]
+    _link_twins_left_over(evidence.cosines, kept)
+    return [(i, j) for j, i in np.argwhere(kept).tolist()]
 
 
-def _twins_left_over(evidence: Evidence, kept: Any) -> Any:
-    """However far it has moved, a sentence is not both dropped and added."""
-    cosines = evidence.cosines
+def _link_twins_left_over(cosines: Any, kept: Any) -> None:
+    """However far it has moved, a sentence is not both dropped and added. Repeats pair in order."""
     best = np.maximum(cosines.max(axis=0), cosines.max(axis=1, keepdims=True))
-    is_taken = kept.any(axis=0) | kept.any(axis=1, keepdims=True)
-    return (cosines >= np.maximum(best, SAME_MEANING)) & ~is_taken
+    are_twins, is_free = cosines >= np.maximum(best, SAME_MEANING), ~kept.any(axis=0)
+    for j in np.flatnonzero(~kept.any(axis=1)):
+        first = np.flatnonzero(are_twins[j] & is_free)[:1]
+        kept[j, first], is_free[first] = True, False
 
 
 def _has_nothing_in_common(evidence: Evidence) -> Any:

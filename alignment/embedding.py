@@ -34,17 +34,11 @@ class Embedder:
 
     def embed(self, sentences: Sequence[str]) -> Vectors:
         """One unit-length row for each sentence."""
-        return np.stack([job.result().meaning for job in self.begin(sentences)])
+        return np.stack([job.result().meaning for job in self._begin(sentences)])
 
     def wording(self, sentences: Sequence[str]) -> Vectors:
         """A row for each sentence that tells how it is put, more than what it says."""
-        return np.stack([job.result().wording for job in self.begin(sentences)])
-
-    def begin(self, sentences: Sequence[str]) -> list[Future[Encoding]]:
-        """Longest first, so that the threads finish together."""
-        with self._lock:
-            jobs = {each: self._job(each) for each in sorted(sentences, key=len, reverse=True)}
-        return [jobs[each] for each in sentences]
+        return np.stack([job.result().wording for job in self._begin(sentences)])
 
     @property
     def is_loaded(self) -> bool:
@@ -55,6 +49,12 @@ class Embedder:
 
     def allow_reload(self) -> None:
         self._next_load = 0.0
+
+    def _begin(self, sentences: Sequence[str]) -> list[Future[Encoding]]:
+        """Longest first, so that the threads finish together."""
+        with self._lock:
+            jobs = {each: self._job(each) for each in sorted(sentences, key=len, reverse=True)}
+        return [jobs[each] for each in sentences]
 
     def _job(self, sentence: str) -> Future[Encoding]:
         job = self._encodings.get(sentence)

@@ -1,6 +1,10 @@
 """Lemmas and word frequencies. Their libraries load on first use, to keep the start quick."""
 
+import threading
 from functools import cache, lru_cache
+
+# Two threads that met a new language together would each load its dictionary.
+_LOOKING_UP = threading.Lock()
 
 
 @lru_cache(maxsize=100_000)
@@ -9,7 +13,8 @@ def lemma(word: str, language: str) -> str:
     from simplemma import lemmatize
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return lemmatize(word, language) if word and language in SUPPORTED_LANGUAGES else word
+    with _LOOKING_UP:
+        return lemmatize(word, language) if word and language in SUPPORTED_LANGUAGES else word
 
 
 def keeps_its_capital(word: str, language: str) -> bool:
@@ -21,7 +26,8 @@ def keeps_its_capital(word: str, language: str) -> bool:
 def zipf(word: str, language: str) -> float:
     from wordfreq import zipf_frequency
 
-    return float(zipf_frequency(word, language)) if has_frequencies(language) else 0.0
+    with _LOOKING_UP:
+        return float(zipf_frequency(word, language)) if has_frequencies(language) else 0.0
 
 
 @cache

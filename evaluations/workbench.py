@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from alignment.document import Document, TextTooLarge
@@ -99,6 +100,7 @@ def run_systems(session: EvaluationSession, systems: Iterable[System]) -> int:
 
 @transaction.atomic
 def cancel(outputs: OutputQuerySet) -> None:
+    _lock(outputs.unfinished())  # Before the charges, as a deletion does, or the two deadlock.
     budget.refund_for(outputs.filter(state=Output.State.PENDING))
     outputs.unfinished().change(state=Output.State.CANCELLED, **UNCLAIMED)
 
@@ -108,10 +110,14 @@ def delete_sessions(ids: Sequence[int]) -> None:
     sessions = EvaluationSession.objects.filter(pk__in=ids)
     outputs = Output.objects.filter(session__in=ids)
     # Locked first, or a column, analysis or rating stored meanwhile would fail the deletion.
-    for rows in (sessions, outputs):
-        list(rows.select_for_update().order_by("pk").values_list("pk"))
+    _lock(sessions)
+    _lock(outputs)
     cancel(outputs)
     sessions.delete()
+
+
+def _lock(rows: QuerySet[Any]) -> None:
+    list(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from evaluations import analysis
+from evaluations import activity, analysis
 from evaluations.models import User
 from tests.scripted import ScriptedProvider
 
@@ -29,7 +29,7 @@ def flush_by_deleting():
     if connection.vendor == "postgresql":
         type(connection.ops).sql_flush = lambda self, style, tables, **options: [
             SHUT_OUT_WRITERS.format(tables=", ".join(map(self.quote_name, tables))),
-            *(f"DELETE FROM {self.quote_name(table)}" for table in tables),
+            *(f"DELETE FROM {self.quote_name(table)}" for table in sorted(tables)),
         ]
 
 
@@ -42,6 +42,11 @@ def scripted():
 @pytest.fixture(autouse=True)
 def no_stored_keys(settings):
     (settings.DATA_DIR / "provider-keys.json").unlink(missing_ok=True)
+
+
+@pytest.fixture(autouse=True)
+def nobody_rating(monkeypatch):
+    monkeypatch.setattr(activity, "_quiet_from", 0)
 
 
 @pytest.fixture(scope="session")

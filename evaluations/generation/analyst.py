@@ -22,7 +22,7 @@ from evaluations.analysis import (
 from evaluations.generation import claims
 from evaluations.generation.hints import hint_changed
 from evaluations.generation.loops import Loop
-from evaluations.models import EvaluationSession, Study
+from evaluations.models import Analysis, EvaluationSession, Output, Study
 
 SECONDS_BEFORE_WARM_UP = 0.3
 RECENT_CHARACTERS = 2_000
@@ -36,51 +36,67 @@ logger = logging.getLogger(__name__)
 _executor = ThreadPoolExecutor(LANES, "analysis")
 
 
-class Analyst(Loop):
+class Analyst:
     def __init__(self, study: Study | None) -> None:
-        super().__init__()
-        self.study = study
+        self._has_work = asyncio.Event()
+        in_hand: set[int] = set()
+        # With every lane at work no core is ever free, and a rating takes twice as long.
+        self._lanes = [Analysing(study, in_hand, gives_way=lane > 0) for lane in range(LANES)]
+
+    def wake(self) -> None:
+        self._has_work.set()
+        for lane in self._lanes:
+            lane.wake()
 
     async def run(self) -> None:
         with suppress(TimeoutError):  # Unless there is work, let the first page go ahead.
-            await asyncio.wait_for(self._woken.wait(), SECONDS_BEFORE_WARM_UP)
+            async with asyncio.timeout(SECONDS_BEFORE_WARM_UP):
+                await self._has_work.wait()
         with suppress(Exception):  # The same fault will meet the first output, and show there.
             await asyncio.wrap_future(_executor.submit(warm_up))
-        await super().run()
+        async with asyncio.TaskGroup() as tasks:
+            for lane in self._lanes:
+                tasks.create_task(lane.run())
 
     async def read_ahead(self, drafts: Drafts) -> None:
         """Embed the sentences that are whole already, so that a column is linked as it ends."""
         await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
-    async def step(self) -> None:
-        lanes = (self._work_off_the_queue(gives_way=lane > 0) for lane in range(LANES))
-        for failure in filter(None, await asyncio.gather(*lanes, return_exceptions=True)):
-            raise failure
 
-    async def _work_off_the_queue(self, gives_way: bool) -> None:
-        """With every lane at work no core is ever free, and a rating takes twice as long."""
+class Analysing(Loop):
+    """One lane. It leaves what another has in hand, even if that outlasts its lease."""
+
+    def __init__(self, study: Study | None, in_hand: set[int], gives_way: bool) -> None:
+        super().__init__()
+        self.study, self.in_hand, self.gives_way = study, in_hand, gives_way
+
+    async def step(self) -> None:
         analyse_next = database_sync_to_async(
-            _analyse_next, thread_sensitive=False, executor=_executor
+            self._analyse_next, thread_sensitive=False, executor=_executor
         )
-        while not (gives_way and is_anyone_rating()):
-            if not (session_id := await analyse_next(self.study)):
-                return
+        while not (self.gives_way and is_anyone_rating()) and (session_id := await analyse_next()):
             await hint_changed([session_id])
 
+    def _analyse_next(self) -> int | None:
+        output = claims.claim_for_analysis(self.study, other_than=list(self.in_hand))
+        if not output:
+            redo_fallbacks()
+            return None
+        self.in_hand.add(output.pk)
+        try:
+            store_analysis(output, _analysis_of(output))
+        finally:
+            self.in_hand.discard(output.pk)
+        return output.session_id
 
-def _analyse_next(study: Study | None) -> int | None:
-    output = claims.claim_for_analysis(study)
-    if not output:
-        redo_fallbacks()
-        return None
+
+def _analysis_of(output: Output) -> Analysis | None:
     try:
         estimate_source(output.session)
-        analysis = analyse(output, output.session)
+        return analyse(output, output.session)
     except Exception:  # One text must not hold up the queue. Its column offers another try.
         logger.exception("Output %s could not be analysed", output.pk)
-        analysis = None
-    store_analysis(output, analysis)
-    return output.session_id
+        return None
 
 
 def _embed_whole_sentences(drafts: Drafts) -> None:

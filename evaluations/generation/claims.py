@@ -111,12 +111,12 @@ class Recovery:
             orphaned.change(state=Output.State.FAILED, error="Its provider has been deleted.")
 
 
-def claim_for_analysis(study: Study | None) -> Output | None:
+def claim_for_analysis(study: Study | None, other_than: Collection[int]) -> Output | None:
     """The lease only spares others the same work: an analysis may safely be made twice."""
     is_free = Q(lease_ends=None) | Q(lease_ends__lt=timezone.now())
     waiting = Output.objects.filter(is_free, needs_analysis=True).order_by("rank", "pk")
     ours = waiting.filter(session__study=study) if study else waiting
-    while output := ours.select_related("session", "system").first():
+    while output := ours.exclude(pk__in=other_than).select_related("session", "system").first():
         if waiting.filter(pk=output.pk).update(lease_ends=_lease_end()):
             return output
     return None

@@ -45,6 +45,12 @@ def test_moved_sentences_are_found(embedder):
     ]
 
 
+@pytest.mark.parametrize("times", [30, 300])
+def test_a_refrain_is_linked_one_to_one(embedder, times):
+    song = ["Sing it again."] * times
+    assert link(song, song, embedder) == [(i, i) for i in range(times)]
+
+
 def test_shared_letters_are_placed_in_both_sentences():
     found = overlap.Overlap(SOURCE, OUTPUT, 1)
     assert found.place_in_source[0, 0] < -0.1 < 0.1 < found.place_in_source[1, 0]

@@ -8,33 +8,40 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.urls import reverse
 
+from evaluations import budget, workbench
 from evaluations.analysis import analyse, store_analysis
 from evaluations.models import Analysis, Output
-from tests.factories import make_study
+from tests.factories import make_model, make_study, start_session
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @contextmanager
-def analysis_being_stored(output):
-    """Another connection has written it, and commits while the block runs."""
-    analysis, written = analyse(output, output.session), threading.Event()
+def meanwhile(begin, end=lambda: None):
+    """Another connection is halfway through a transaction, and ends it while the block runs."""
+    begun = threading.Event()
 
-    def store():
+    def work():
         try:
             with transaction.atomic():
-                store_analysis(output, analysis)
-                written.set()
+                begin()
+                begun.set()
                 time.sleep(0.5)
+                end()
         finally:
-            written.set()
+            begun.set()
             connection.close()
 
     with ThreadPoolExecutor() as pool:
-        storing = pool.submit(store)
-        written.wait()
+        other = pool.submit(work)
+        begun.wait()
         yield
-        storing.result()
+        other.result()
+
+
+def analysis_being_stored(output):
+    analysis = analyse(output, output.session)
+    return meanwhile(lambda: store_analysis(output, analysis))
 
 
 @pytest.mark.parametrize("kind", ["session", "study"])
@@ -51,3 +58,19 @@ def test_the_flush_between_tests_waits_for_it_too(researcher):
     with analysis_being_stored(Output.objects.first()):
         call_command("flush", interactive=False)
     assert Output.objects.count() == Analysis.objects.count() == 0
+
+
+def test_deleting_does_not_deadlock_with_cancelling(researcher, monkeypatch):
+    session, refund = start_session(researcher, [make_model()]), budget.refund_for
+    refunded = threading.Event()
+
+    def refund_and_linger(outputs):
+        refund(outputs)
+        refunded.set()
+        time.sleep(0.3)
+
+    monkeypatch.setattr(budget, "refund_for", refund_and_linger)
+    with meanwhile(lambda: None, lambda: workbench.cancel(session.outputs.all())):
+        refunded.wait(30)
+        workbench.delete_sessions([session.pk])
+    assert (Output.objects.count(), budget.calls_used(researcher)) == (0, 0)

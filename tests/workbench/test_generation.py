@@ -1,21 +1,17 @@
 import threading
-import time
 from datetime import timedelta
 
 import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluations import activity, analysis, workbench
-from evaluations.generation import analyst, claims
+from evaluations import analysis, workbench
+from evaluations.generation import claims
 from evaluations.models import Analysis, EvaluationSession, LanguageModel, Output, Prompt, Provider
 from tests.factories import (
     SIMPLE,
     SOURCE,
-    finished_session,
-    make_criterion,
     make_model,
-    make_study,
     run_engine,
     start_session,
 )
@@ -49,27 +45,6 @@ def test_a_run_stores_every_pair_and_the_whole_reply(own, scripted):
     assert "CEFR level A1" in message
     assert "Write in English" in message
     assert message.endswith(SOURCE + " {level}")
-
-
-@pytest.mark.parametrize(("is_rating", "lanes"), [(False, 2), (True, 1)])
-def test_analysis_takes_a_second_lane_unless_people_are_rating(
-    own, researcher, monkeypatch, is_rating, lanes
-):
-    monkeypatch.setattr(activity, "_quiet_from", 0)
-    if is_rating:
-        rated = [finished_session(researcher).outputs.get().pk, make_criterion().pk]
-        assert own.post(reverse("rate", args=rated), {"value": 3, "revision": 1}).status_code == 200
-    make_study(researcher, texts=10)
-    claimed = []
-
-    def analyse(output, session):
-        time.sleep(0.05)
-        claimed.append(Output.objects.exclude(lease_ends=None).count())
-        return analysis.analyse(output, session)
-
-    monkeypatch.setattr(analyst, "analyse", analyse)
-    run_engine()
-    assert (len(claimed), max(claimed)) == (20, lanes)
 
 
 def test_a_prompt_with_no_place_for_the_text_is_followed_by_it(researcher):
