@@ -42,12 +42,16 @@ def test_the_second_lane_rests_until_people_stop_rating(
     assert (len(lanes_at_work), max(lanes_at_work[:5]), max(lanes_at_work)) == (20, 1, 2)
 
 
-def test_an_analysis_that_outlasts_its_lease_is_made_once(researcher, lanes_at_work, monkeypatch):
-    def lapse_and_analyse(output, session, slowly=analyst.analyse):
-        Output.objects.update(lease_ends=timezone.now())
-        return slowly(output, session)
+def test_an_analysis_that_outlasts_its_lease_is_made_once(researcher, monkeypatch):
+    begun = []
 
-    monkeypatch.setattr(analyst, "analyse", lapse_and_analyse)
+    def outlast(output, session):
+        begun.append(output.pk)
+        Output.objects.update(lease_ends=timezone.now())
+        time.sleep(1.5 * Loop.idle_seconds)
+        return analyse(output, session)
+
+    monkeypatch.setattr(analyst, "analyse", outlast)
     make_study(researcher, texts=1, systems=["a"])
     run_engine()
-    assert lanes_at_work == [1]
+    assert len(begun) == 1
