@@ -39,9 +39,9 @@ _executor = ThreadPoolExecutor(LANES, "analysis")
 class Analyst:
     def __init__(self, study: Study | None) -> None:
         self._has_work = asyncio.Event()
-        in_hand: set[int] = set()
+        self._in_hand: set[Output] = set()
         # With every lane at work no core is ever free, and a rating takes twice as long.
-        self._lanes = [Analysing(study, in_hand, gives_way=lane > 0) for lane in range(LANES)]
+        self._lanes = [Analysing(study, self._in_hand, gives_way=n > 0) for n in range(LANES)]
 
     def wake(self) -> None:
         self._has_work.set()
@@ -60,13 +60,15 @@ class Analyst:
 
     async def read_ahead(self, drafts: Drafts) -> None:
         """Embed the sentences that are whole already, so that a column is linked as it ends."""
+        if any(not output.rank for output in list(self._in_hand)):
+            return  # Somebody is waiting for a column that has ended already.
         await asyncio.wrap_future(_executor.submit(_embed_whole_sentences, drafts))
 
 
 class Analysing(Loop):
     """One lane. It leaves what another has in hand, even if that outlasts its lease."""
 
-    def __init__(self, study: Study | None, in_hand: set[int], gives_way: bool) -> None:
+    def __init__(self, study: Study | None, in_hand: set[Output], gives_way: bool) -> None:
         super().__init__()
         self.study, self.in_hand, self.gives_way = study, in_hand, gives_way
 
@@ -78,15 +80,17 @@ class Analysing(Loop):
             await hint_changed([session_id])
 
     def _analyse_next(self) -> int | None:
-        output = claims.claim_for_analysis(self.study, other_than=list(self.in_hand))
+        output = claims.claim_for_analysis(
+            self.study, other_than=[each.pk for each in list(self.in_hand)]
+        )
         if not output:
             redo_fallbacks()
             return None
-        self.in_hand.add(output.pk)
+        self.in_hand.add(output)
         try:
             store_analysis(output, _analysis_of(output))
         finally:
-            self.in_hand.discard(output.pk)
+            self.in_hand.discard(output)
         return output.session_id
 
 

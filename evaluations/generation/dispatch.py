@@ -65,15 +65,19 @@ class Dispatcher(Loop):
         return lost, claims.claim_outputs(self.study)
 
     async def _complete(self, call: Call) -> None:
+        result: dict[str, object] = {}
         try:
-            await _store(call.output, await generate(self.client, call.output, call.reply))
+            result = await generate(self.client, call.output, call.reply)
+            await _store(call.output, result)
         except Exception:
             logger.exception("Output %s could not be stored", call.output.pk)
         finally:
             self.calls.pop(call, None)
         self.wake()
         self.on_stored()
-        await hint_changed([call.output.session_id])
+        # Otherwise its analysis sends the hint, and the column is drawn once, not twice.
+        if not result.get("needs_analysis"):
+            await hint_changed([call.output.session_id])
 
 
 # The reply has been paid for, so it is kept until the database takes it.
