@@ -63,7 +63,7 @@ def _link_twins_left_over(cosines: Any, kept: Any) -> None:
 
 def _has_nothing_in_common(evidence: Evidence) -> Any:
     """The right place can carry a short sentence, but not a whole one on another topic."""
-    letters = evidence.shared[1] / evidence.overlap.output_mass
+    letters = evidence.overlap.shared[1] / evidence.overlap.output_mass
     return (evidence.cosines + 3 * letters < UNRELATED) & (evidence.output_lengths > SHORT)
 
 

@@ -31,10 +31,10 @@ class Evidence:
         self.output_lengths = np.array([[len(each) + 10] for each in output], np.float32)
         self.length = np.log(self.output_lengths / TYPICAL_LENGTH)
         self.introduces = np.array([[each.endswith(":")] for each in output])
-        self.shared = self.overlap.shared
         self.closeness = float(self._letter_cosines(1).max(axis=1).mean())
 
     def span_features(self, size: int) -> Features:
+        shared = self.overlap.shared
         meaning = np.maximum.reduce(_members(self.cosines, size))
         letters = self._letter_cosines(size)
         letters_root = np.sqrt(letters)
@@ -45,23 +45,23 @@ class Evidence:
         yield "meaning × closeness", meaning * self.closeness
         yield "letters × length", letters_root * self.length
         yield "neighbours mean the same", _before(meaning) + _after(meaning)
-        yield "output found in span", np.sqrt(self.shared[size] / self.overlap.output_mass)
+        yield "output found in span", np.sqrt(shared[size] / self.overlap.output_mass)
         yield "output longer than span", np.maximum(np.log(self.output_lengths / span_lengths), 0)
         yield "span's best match", meaning + letters >= best_match
         yield "span's best score", best_match
         yield "neighbours match span", _before(letters_root) + _after(letters_root)
         yield "introduces a match", self.introduces * _after(letters_root)
         if size > 1:
-            mass, shorter = self.overlap.source_mass[1], self.shared[size - 1]
-            first = (self.shared[size] - shorter[:, 1:]) / mass[: 1 - size]
-            last = (self.shared[size] - shorter[:, :-1]) / mass[size - 1 :]
+            mass, shorter = self.overlap.source_mass[1], shared[size - 1]
+            first = (shared[size] - shorter[:, 1:]) / mass[: 1 - size]
+            last = (shared[size] - shorter[:, :-1]) / mass[size - 1 :]
             yield "merge of two" if size == 2 else "merge of three", 1
             yield "both ends contribute", np.sqrt(np.maximum(np.minimum(first, last), 0))
             places = _members(self.overlap.place_in_output, size)
             yield "merged in order", places[-1] - places[0]
 
     def _letter_cosines(self, size: int) -> Any:
-        return self.shared[size] / np.sqrt(
+        return self.overlap.shared[size] / np.sqrt(
             self.overlap.output_mass * self.overlap.source_mass[size]
         )
 
@@ -71,7 +71,7 @@ class Reading:
 
     def __init__(self, evidence: Evidence, earlier: Posterior | None = None) -> None:
         self.evidence = evidence
-        links, fresh = np.zeros_like(evidence.cosines), evidence.shared[1]
+        links, fresh = np.zeros_like(evidence.cosines), evidence.overlap.shared[1]
         self.habits = dict.fromkeys(USUAL_RATES, 0.0)
         if earlier:
             links = np.where(earlier.links > 0.01, earlier.links, 0).astype(np.float32)

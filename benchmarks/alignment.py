@@ -9,12 +9,11 @@ import numpy as np
 from alignment.auto import WEIGHTS_FILE, fitted_weights, link_auto, link_evidence
 from alignment.embedding import Embedder
 from alignment.encoder import Vectors
-from alignment.hub import fetch_model
 from alignment.linearity import Link, link_by_linearity
 from alignment.similarity import compare
 from benchmarks.aligned_texts import Aligned, link_f1, made_sets, public_sets
 from benchmarks.alignment_fitting import fit
-from benchmarks.common import arguments, print_table, timed
+from benchmarks.common import arguments, print_table, stock_model, timed
 
 FOLDS = 4
 LONG = 1_000
@@ -22,10 +21,8 @@ LONG = 1_000
 
 class StockEmbedder(Embedder):
     def __init__(self, name: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
         super().__init__(name)
-        self.model = SentenceTransformer(fetch_model(name, print), device="cpu")
+        self.model = stock_model(name)
 
     def embed(self, sentences: Sequence[str]) -> Vectors:
         return np.asarray(self.model.encode(list(sentences), normalize_embeddings=True))

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 import django
 
+from alignment.hub import fetch_model
+
 Rows = list[dict[str, Any]]
 
 
@@ -39,6 +41,12 @@ def arguments(description: str | None, **switches: str) -> argparse.Namespace:
     parsed = parser.parse_args()
     parsed.scratch = scratch_installation()
     return parsed
+
+
+def stock_model(name: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(fetch_model(name, print), device="cpu")
 
 
 def read_lines(path: Path) -> Rows:

@@ -11,7 +11,7 @@ import numpy as np
 
 from alignment.hub import fetch_model
 from alignment.similarity import SCALE, compare
-from benchmarks.common import Line, Rows, timed
+from benchmarks.common import Line, Rows, stock_model, timed
 from benchmarks.fixtures import by_text, joined
 from evaluations import analysis, workbench
 from evaluations.generation.analyst import LANES
@@ -27,10 +27,8 @@ Columns = list[tuple[EvaluationSession, Output]]
 
 
 def measure(rows: Rows) -> Iterator[Line]:
-    from sentence_transformers import SentenceTransformer
-
-    folder = fetch_model(analysis.embedder().name, print)
-    stock, texts = SentenceTransformer(folder, device="cpu"), by_text(rows)
+    model = analysis.embedder().name
+    stock, texts = stock_model(model), by_text(rows)
     small = _columns([joined(texts[:3])])
     analysis.warm_up()
     _timings(stock, _columns([joined(texts[-1:])]))
@@ -50,7 +48,7 @@ def measure(rows: Rows) -> Iterator[Line]:
             "the same",
         )
     yield Line("Mean cosine error against float32", 1000 * error, 10, "‰", "the most allowed")
-    yield _memory(folder, small)
+    yield _memory(fetch_model(model, print), small)
 
 
 def _columns(texts: list[tuple[str, list[str]]]) -> Columns:

@@ -8,13 +8,7 @@ from django.utils import timezone
 from evaluations import analysis, workbench
 from evaluations.generation import claims
 from evaluations.models import Analysis, EvaluationSession, LanguageModel, Output, Prompt, Provider
-from tests.factories import (
-    SIMPLE,
-    SOURCE,
-    make_model,
-    run_engine,
-    start_session,
-)
+from tests.factories import SIMPLE, SOURCE, make_model, run_engine, start_session
 from tests.scripted import delta, fails, says
 
 pytestmark = pytest.mark.django_db(transaction=True)
